@@ -73,7 +73,9 @@ def _compiled(text):
 def _names_before_each_task(assignment):
     names, before = {"__name__": "notebook"}, {}
     for cell in source(assignment)["cells"]:
-        if cell["cell_type"] == "code" and not is_test(cell) and not is_demonstration(cell):
+        if "@shared" in cell["source"]:
+            run(cell["source"], names)
+        elif cell["cell_type"] == "code" and not is_test(cell) and not is_demonstration(cell):
             if is_answer(cell):
                 before[grade_id(cell)] = dict(names)
             run(cell["source"], names)
@@ -88,6 +90,9 @@ def names_before(assignment, task):
 def verdicts(assignment, task, text):
     """Yield each scored test's grade id, with None if it passes or else the mistake's name."""
     names = names_before(assignment, task)
+    for cell in source(assignment)["cells"]:
+        if "@shared" in cell["source"]:
+            run(cell["source"], names)
     with contextlib.suppress(Exception):
         run(text, names)
     for cell in source(assignment)["cells"]:

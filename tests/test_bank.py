@@ -32,7 +32,7 @@ def samples(assignment, task):
 
 
 def visible_check(assignment, task):
-    (check,) = (c for c in source(assignment)["cells"] if task.points.get(grade_id(c)) == 0)
+    (check,) = (c for c in source(assignment)["cells"] if grade_id(c) == f"{task.id}-check")
     return check["source"]
 
 
@@ -50,7 +50,7 @@ def failures(assignment, answers, judged):
     for cell in source(assignment)["cells"]:
         if cell["cell_type"] != "code" or is_demonstration(cell):
             continue
-        if not is_test(cell):
+        if not is_test(cell) or "@shared" in cell["source"]:
             with contextlib.suppress(Exception):
                 run(answers.get(grade_id(cell), cell["source"]), names)
         elif marks(cell)["points"] and any(grade_id(cell) in task.points for task in judged):

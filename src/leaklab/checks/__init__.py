@@ -1,9 +1,9 @@
 """What hidden tests import. `inputs`, `plots` and `probes` are imported as modules."""
 
-from leaklab.checks.answers import Answers, Function, hidden_test
+from leaklab.checks.answers import Answers, Function, hidden_test, shared
 from leaklab.checks.compare import same
 from leaklab.checks.conduct import check_by_hand, check_unchanged, guarded
-from leaklab.checks.results import Mistake, check_function, check_value, silently_wrong
+from leaklab.checks.oracles import Mistake, check_function, check_value, silently_wrong
 from leaklab.checks.verdicts import Failure, require
 
 __all__ = [
@@ -19,5 +19,6 @@ __all__ = [
     "hidden_test",
     "require",
     "same",
+    "shared",
     "silently_wrong",
 ]

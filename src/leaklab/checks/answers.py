@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import joblib
 import numpy as np
 
 from leaklab.checks.verdicts import Failure, require
 
 SEED_VARIABLE = "LEAKLAB_SEED"
 _MISSING = object()
+_SHARED = "__leaklab_shared__"
 
 
 @contextlib.contextmanager
@@ -100,13 +102,31 @@ def _cell_of(function: object) -> str | None:
     return function.__code__.co_filename if isinstance(function, types.FunctionType) else None
 
 
+def shared(definitions: types.FunctionType) -> None:
+    """Offer the names that the decorated function returns, as `locals()`, to later guides."""
+    definitions.__globals__.setdefault(_SHARED, {})[definitions.__name__] = _isolated(definitions)
+
+
+def _isolated(function: types.FunctionType) -> types.FunctionType:
+    return types.FunctionType(function.__code__, {"__builtins__": builtins, "__name__": "guide"})
+
+
 def hidden_test(guide: types.FunctionType) -> None:
     """Run the decorated marking guide at once, on the notebook that defines it.
 
     The guide sees no notebook names, so a student's `max = 3` cannot break it, and its own
-    helpers cannot replace the student's. It imports what it needs.
+    helpers cannot replace the student's. It imports what it needs, and each parameter after the
+    first is given the `shared` definition of that name.
     """
-    isolated = types.FunctionType(guide.__code__, {"__builtins__": builtins, "__name__": "guide"})
+    wanted = guide.__code__.co_varnames[1 : guide.__code__.co_argcount]
+
+    def isolated(answers: Answers) -> None:
+        offered: dict[str, Any] = {}
+        for definitions in guide.__globals__.get(_SHARED, {}).values() if wanted else ():
+            offered |= definitions()
+        with joblib.parallel_config(backend="sequential"):
+            _isolated(guide)(answers, *(offered[name] for name in wanted))
+
     assumed = Answers(guide.__globals__, assuming=True)
     with _silence():
         try:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from leaklab.checks.answers import Function, student_code
+from leaklab.checks.boundary import beside_student
 from leaklab.checks.compare import same
-from leaklab.checks.results import Case, never_varies
+from leaklab.checks.oracles import Case, never_varies
 from leaklab.checks.verdicts import Failure, require
 
 
@@ -57,6 +58,12 @@ def check_by_hand(answer: Function, *, on: Iterable[Case], without: Sequence[str
     cases = list(on)
     # Unwatched first, so that an import inside the function does not count as a call.
     results = [_result(answer, copy.deepcopy(case)) for case in cases]
+    require(_calls_made(answer, cases).isdisjoint(without), "not-by-hand")
+    _require_real_work(results)
+
+
+@beside_student
+def _calls_made(answer: Function, cases: Sequence[Case]) -> set[str]:
     called: set[str] = set()
 
     def watch(frame: FrameType, event: str, _: object) -> None:
@@ -71,8 +78,7 @@ def check_by_hand(answer: Function, *, on: Iterable[Case], without: Sequence[str
             _result(answer, copy.deepcopy(case))
     finally:
         sys.setprofile(previous)
-    require(called.isdisjoint(without), "not-by-hand")
-    _require_real_work(results)
+    return called
 
 
 def _result(answer: Function, case: Case) -> Any:

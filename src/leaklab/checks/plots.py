@@ -18,6 +18,7 @@ from matplotlib.patches import Patch, Polygon, StepPatch
 from matplotlib.text import Annotation
 
 from leaklab.checks.answers import student_code
+from leaklab.checks.boundary import beside_student
 from leaklab.checks.verdicts import require
 
 Numbers = tuple[float, ...]
@@ -33,7 +34,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Line:
+class Rule:
     """A vertical or horizontal line."""
 
     at: float
@@ -82,12 +83,13 @@ class Plot:
     x_ticks: tuple[tuple[float, str], ...]  # text on the x axis is drawn at 0, 1, 2, ...
     curves: tuple[Series, ...]  # joined by a line; a level one is in `horizontal` as well
     points: tuple[Series, ...]  # not joined
-    vertical: tuple[Line, ...]
-    horizontal: tuple[Line, ...]
+    vertical: tuple[Rule, ...]
+    horizontal: tuple[Rule, ...]
     bars: tuple[Bar, ...]  # in reading order
     histograms: tuple[Histogram, ...]
 
 
+@beside_student
 def draw(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Plot:
     """What `function(*arguments, **keywords)` draws. Fails with "no-plot" if that is nothing."""
     figures: list[Figure] = []
@@ -168,9 +170,9 @@ class _Panel:
                 found[kind].append(Series(x, y, label))
             if kind != "points" and len(xy) > 1:
                 if len(set(x)) == 1:
-                    found["vertical"].append(Line(x[0], label))
+                    found["vertical"].append(Rule(x[0], label))
                 elif len(set(y)) == 1:
-                    found["horizontal"].append(Line(y[0], label))
+                    found["horizontal"].append(Rule(y[0], label))
         return Plot(
             title=" ".join(filter(None, titles)).strip(),
             x_label=(axes.get_xlabel() or figure.get_supxlabel()).strip(),

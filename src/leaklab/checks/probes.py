@@ -95,6 +95,14 @@ class Record:
     """The targets of every fit that a `Recorder`, or any copy of it, has been given."""
 
     fits: list[np.ndarray] = field(default_factory=list)
+    passes_to: Callable[[np.ndarray], None] | None = None
+
+    def add(self, targets: np.ndarray) -> None:
+        (self.passes_to or self.fits.append)(targets)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A function stays with the guide, so the copy in the student's process reports back.
+        return Record, ([], lambda targets: self.add(np.array(targets, dtype=float)))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         # `clone` deep-copies parameters too, so both kinds of copy report to the one record.
@@ -115,7 +123,7 @@ class Recorder(Line):
         self.record = record
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.record.fits.append(np.array(y, dtype=float))
+        self.record.add(np.array(y, dtype=float))
         return super().fit(X, y)
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from leaklab.checks import Failure
-from leaklab.checks.plots import Line, Series, draw
+from leaklab.checks.plots import Rule, Series, draw
 
 matplotlib.use("agg")
 
@@ -69,7 +69,7 @@ def test_curves_and_a_baseline_are_read_without_rendering(function, monkeypatch)
     monkeypatch.delattr(FigureCanvasAgg, "get_renderer")
     plot = draw(function)
     assert plot.curves == (Series(X, UP, "up"), Series(X, DOWN, "down"))
-    assert (plot.horizontal, plot.vertical) == ((Line(5, "base"),), ())
+    assert (plot.horizontal, plot.vertical) == ((Rule(5, "base"),), ())
     assert (plot.x_label, plot.y_label, plot.x_scale) == ("columns", "error", "log")
     assert plt.get_fignums() == []
 
@@ -88,7 +88,7 @@ def test_a_label_that_no_legend_shows_is_not_a_label():
     ],
 )
 def test_a_vertical_line_is_found(function):
-    assert draw(function).vertical == (Line(2, ""),)
+    assert draw(function).vertical == (Rule(2, ""),)
 
 
 @pytest.mark.parametrize("function", [lambda: plt.scatter(X, UP), lambda: plt.plot(X, UP, "o")])

@@ -21,7 +21,7 @@ from lms_classes import canvas_sheet, canvas_zip
 from timing import timed, timed_together, timed_with_memory
 
 import leaklab
-from leaklab.bank import filled
+from leaklab.course.bank import filled
 
 CORES = len(os.sched_getaffinity(0))
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

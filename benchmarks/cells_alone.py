@@ -8,22 +8,22 @@ import sys
 import time
 from pathlib import Path
 
-from leaklab.course import Course
-from leaklab.grading.kernel.serve import Kernel
-from leaklab.grading.kernel.warm import warm
-from leaklab.grading.paper import Paper
-from leaklab.grading.settings import Grading
-from leaklab.grading.submission import prepare
-from leaklab.release import released_tests
+from leaklab.course.folder import Course
+from leaklab.course.release import released_tests
+from leaklab.course.settings import Grading
+from leaklab.grading.answer_key import AnswerKey
+from leaklab.grading.one_notebook import prepare
+from leaklab.sandbox.student import Kernel
+from leaklab.sandbox.warm import warm
 
 
 def main() -> None:
     course, plans = Course.open(Path.cwd()), []
     with course.gradebook() as gradebook:
         for assignment in course.assignments():
-            paper = Paper.of(assignment, released_tests(gradebook, assignment))
+            key = AnswerKey.of(assignment, released_tests(gradebook, assignment))
             for student in course.matching("submitted", "*", assignment.name):
-                plans.append(prepare(paper, student, Grading.of(course.config)).plan)
+                plans.append(prepare(key, student, Grading.of(course.config)).plan)
     kernel = Kernel()
     warm(kernel)
     names = kernel.shell.user_ns

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from random import Random
 
-from leaklab.bank import filled, read_bank, sample_answers
-from leaklab.course import Assignment, Course
-from leaklab.release import release
-from leaklab.starter import copy_course
+from leaklab.course.bank import filled, read_bank, sample_answers
+from leaklab.course.folder import Assignment, Course
+from leaklab.course.packaged import copy_course
+from leaklab.course.release import release
 
 
 def new_course(folder: Path) -> list[Assignment]:

@@ -8,7 +8,7 @@ import pytest
 from courses import Folder
 from judge import ROOT
 
-from leaklab.starter import copy_course
+from leaklab.course.packaged import copy_course
 
 
 @pytest.fixture(scope="session")

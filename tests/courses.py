@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leaklab import cli
-from leaklab.bank import filled
-from leaklab.course import Course
-from leaklab.results import results
-from leaklab.tasks import grade_id, is_answer
+from leaklab.course.bank import filled
+from leaklab.course.folder import Course
+from leaklab.course.tasks import grade_id, is_answer
+from leaklab.scores.results import results
 
 SCRIPTS = Path(sys.executable).parent
 ACTIVATED = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
@@ -38,8 +38,8 @@ class Folder:
         with (self.root / "nbgrader_config.py").open("a") as config:
             print(*lines, sep="\n", file=config)
 
-    def assignment(self, name):
-        return Course.open(self.root).assignments([name])[0]
+    def handout(self, name):
+        return Course.open(self.root).assignments([name])[0].handouts[0]
 
     def leaklab(self, *arguments, code=0):
         """Run the command in this process, which spares importing nbgrader again."""
@@ -61,30 +61,30 @@ class Folder:
 
     def solved(self, name, **answers):
         """The released notebook with the solutions pasted in, and `answers` in place of some."""
-        assignment = self.assignment(name)
-        solutions = {grade_id(c): c["source"] for c in assignment.source["cells"] if is_answer(c)}
+        handout = self.handout(name)
+        solutions = {grade_id(c): c["source"] for c in handout.source["cells"] if is_answer(c)}
         # A written answer's cell ends with its mark scheme.
         solutions = {id: text.partition("=== BEGIN MARK")[0] for id, text in solutions.items()}
-        return filled(assignment.release, solutions | answers)
+        return filled(handout.release, solutions | answers)
 
     def hand_in(self, student, name, content, file=None):
         """`content` is a notebook or bytes."""
-        assignment = self.assignment(name)
-        path = assignment.submitted(student) / (file or assignment.source_path.name)
+        handout = self.handout(name)
+        path = handout.submitted(student) / (file or handout.source_path.name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
         return path
 
     def results(self, name):
-        assignment = self.assignment(name)
-        with assignment.course.gradebook() as gradebook:
-            return {result.student.id: result for result in results(gradebook, assignment)}
+        handout = self.handout(name)
+        with handout.course.gradebook() as gradebook:
+            return {result.student.id: result for result in results(gradebook, handout)}
 
     def mark(self, student, name, cell, score, comment=None):
         """Give a mark as the formgrader does."""
-        assignment = self.assignment(name)
-        with assignment.course.gradebook() as gradebook:
-            where = (cell, assignment.notebook, name, student)
+        handout = self.handout(name)
+        with handout.course.gradebook() as gradebook:
+            where = (cell, handout.name, name, student)
             grade = gradebook.find_grade(*where)
             grade.manual_score, grade.needs_manual_grade = score, False
             if comment:

@@ -12,7 +12,7 @@ from pathlib import Path
 import matplotlib
 
 from leaklab.checks import Failure
-from leaklab.tasks import (
+from leaklab.course.tasks import (
     grade_id,
     is_answer,
     is_demonstration,

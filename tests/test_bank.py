@@ -15,10 +15,10 @@ from judge import (
     verdicts,
 )
 
-from leaklab.bank import read_bank
 from leaklab.checks import Failure
 from leaklab.checks.answers import SEED_VARIABLE
-from leaklab.tasks import grade_id, is_demonstration, is_test, marks
+from leaklab.course.bank import read_bank
+from leaklab.course.tasks import grade_id, is_demonstration, is_test, marks
 
 TASKS = [
     pytest.param(assignment, task, id=f"{assignment}/{task.id}")

@@ -10,8 +10,8 @@ from awkward import add, twin
 from judge import ASSIGNMENTS, ROOT
 from nbclient import NotebookClient
 
-from leaklab.bank import filled, read_bank
-from leaklab.results import Status
+from leaklab.course.bank import filled, read_bank
+from leaklab.scores.results import Status
 
 
 def automatic_points(assignment):
@@ -28,7 +28,7 @@ def graded(once, released_course):
     def build(root):
         course = released_course.copy_to(root)
         for name in ASSIGNMENTS:
-            release = course.assignment(name).release
+            release = course.handout(name).release
             course.hand_in("solver", name, course.solved(name))
             course.hand_in("blank", name, release)
             wrong = {id: sample.text for id, sample in mistaken_answers(name).items()}
@@ -41,7 +41,7 @@ def graded(once, released_course):
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_solutions_earn_every_automatic_point_and_the_untouched_release_none(graded, name):
     solver, blank = (graded.results(name)[student] for student in ("solver", "blank"))
-    assert solver.points_so_far == automatic_points(graded.assignment(name))
+    assert solver.points_so_far == automatic_points(graded.handout(name))
     assert (solver.status, solver.record.notes) == (Status.NEEDS_MARKING, ())
     assert (blank.score, blank.record.notes) == (0, ())
     assert not any(task.attempted for task in blank.tasks)

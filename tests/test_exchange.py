@@ -10,7 +10,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeFactory
 from traitlets.config import Config
 
-from leaklab.course import Course
+from leaklab.course.folder import Course
 
 
 @dataclass
@@ -48,11 +48,11 @@ def student(tmp_path):
 
 
 def test_each_submission_through_the_exchange_gets_its_own_feedback(toy, instructor, student):
-    assignment, notebook = toy.assignment("toy"), student.folder / "toy" / "toy.ipynb"
+    handout, notebook = toy.handout("toy"), student.folder / "toy" / "toy.ipynb"
     instructor.run("ReleaseAssignment")
     student.run("FetchAssignment")
     assert list(notebook.parent.iterdir()) == [notebook]
-    assert notebook.read_bytes() == assignment.release_path.read_bytes()
+    assert notebook.read_bytes() == handout.release_path.read_bytes()
 
     def round_trip(**answers):
         notebook.write_text(json.dumps(toy.solved("toy", **answers)))
@@ -63,7 +63,7 @@ def test_each_submission_through_the_exchange_gets_its_own_feedback(toy, instruc
         toy.leaklab("feedback", "toy")
         instructor.run("ReleaseFeedback")
         student.run("FetchFeedback")
-        return toy.results("toy")["ada"].score, assignment.feedback("ada").read_bytes()
+        return toy.results("toy")["ada"].score, handout.feedback("ada").read_bytes()
 
     first_score, first_page = round_trip(extremes="extremes = [0, 0]")
     # By now the student's folder also holds the first page, which is handed in with the notebook.

@@ -9,7 +9,14 @@ import pytest
 from courses import Folder
 from judge import ASSIGNMENTS, ROOT, source
 
-from leaklab.tasks import grade_id, is_answer, is_test, misstated_points, read_notebook, tasks_of
+from leaklab.course.tasks import (
+    grade_id,
+    is_answer,
+    is_test,
+    misstated_points,
+    read_notebook,
+    tasks_of,
+)
 
 
 def files_in(folder):
@@ -22,7 +29,7 @@ def released(name):
 
 
 def edit_cell(toy, id, old, new):
-    path = toy.assignment("toy").source_path
+    path = toy.handout("toy").source_path
     notebook = read_notebook(path)
     (cell,) = (cell for cell in notebook["cells"] if cell["id"] == id)
     assert old in cell["source"]
@@ -79,7 +86,7 @@ def test_stock_generate_assignment_works_in_a_fresh_clone(released_toy, tmp_path
 
 
 def test_what_an_editor_adds_on_saving_does_not_change_the_release(toy, released_toy):
-    path = toy.assignment("toy").source_path
+    path = toy.handout("toy").source_path
     notebook = json.loads(path.read_text())
     notebook["metadata"] = {"kernelspec": {"name": "mine", "display_name": "Mine"}, "toc": {}}
     for cell in notebook["cells"]:
@@ -131,9 +138,7 @@ def test_a_failed_stock_release_keeps_the_old_one_too(toy, released_toy):
 def test_the_upload_holds_the_release_and_nothing_else(released_toy):
     with zipfile.ZipFile(released_toy.root / "uploads" / "toy.zip") as upload:
         assert upload.namelist() == ["toy/toy.ipynb"]
-        assert (
-            upload.read("toy/toy.ipynb") == released_toy.assignment("toy").release_path.read_bytes()
-        )
+        assert upload.read("toy/toy.ipynb") == released_toy.handout("toy").release_path.read_bytes()
 
 
 def test_a_data_file_beside_the_source_reaches_release_and_kernel(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from courses import Folder
 
 from leaklab.lms.origin import origins
-from leaklab.results import Status
+from leaklab.scores.results import Status
 
 STANDING = {
     "101": (Status.GRADED, 8),
@@ -30,11 +30,11 @@ def standing(folder):
 
 def test_scores_comments_and_origins_are_read_without_grading_again(stored):
     assert standing(stored) == STANDING
-    assignment = stored.assignment("toy")
-    assert {id for id, origin in origins(assignment).items() if origin.late} == {"102"}
+    handout = stored.handout("toy")
+    assert {id for id, origin in origins(handout.assignment).items() if origin.late} == {"102"}
     stored.leaklab("feedback", "toy")
-    assert "Well put." in assignment.feedback("101").read_text()
-    assert "The median was subtracted." in assignment.feedback("102").read_text()
+    assert "Well put." in handout.feedback("101").read_text()
+    assert "The median was subtracted." in handout.feedback("102").read_text()
 
 
 def test_releasing_and_grading_again_keeps_every_mark(stored):

@@ -10,7 +10,7 @@ from awkward import add
 from courses import Folder
 from judge import ASSIGNMENTS, ROOT
 
-from leaklab.tasks import read_notebook
+from leaklab.course.tasks import read_notebook
 
 
 def test_the_wheel_runs_the_demo_and_keeps_its_solutions_from_student_code(tmp_path):
@@ -47,6 +47,6 @@ def test_the_wheel_runs_the_demo_and_keeps_its_solutions_from_student_code(tmp_p
     add(notebook, "setup", f"open({str(packaged)!r}).read()")
     term.hand_in("ann", name, notebook)
     leaklab("grade", cwd=term.root)
-    cells = read_notebook(term.assignment(name).autograded("ann"))["cells"]
+    cells = read_notebook(term.handout(name).autograded("ann"))["cells"]
     (attempt,) = (cell for cell in cells if cell["metadata"]["leaklab"]["role"] == "extra")
     assert attempt["outputs"][0]["ename"] == "PermissionError"

@@ -7,7 +7,7 @@ import planted_scripts
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
-from leaklab.results import Status
+from leaklab.scores.results import Status
 
 
 def row_of(page, student):
@@ -62,7 +62,7 @@ def test_a_ta_autogrades_marks_and_returns_feedback(page, server):
     expect(row_of(page, "ada").locator(".status")).to_have_text("graded")
 
     press(page, "ada", "generate-feedback")
-    page.set_content(course.assignment("toy").feedback("ada").read_text(encoding="utf-8"))
+    page.set_content(course.handout("toy").feedback("ada").read_text(encoding="utf-8"))
     expect(page.locator("#score")).to_have_text("7.5 / 8")
     expect(page.locator("#task-why")).to_contain_text("1.5 / 2")
     expect(page.locator("#task-why")).to_contain_text("Say what cancels.")
@@ -112,7 +112,7 @@ def test_planted_scripts_do_not_run_in_the_markers_browser(page, server):
         expect(shown.filter(has_text=f"/{place}-script/").first).to_be_visible()
 
     # The control is the same notebook as handed in, which is how stock nbgrader shows it.
-    course.assignment("toy").autograded("eve").write_text(json.dumps(notebook))
+    course.handout("toy").autograded("eve").write_text(json.dumps(notebook))
     page.reload()
     assert what_is_live(page) >= planted_scripts.LIVE_IF_LEFT_ALONE
 

@@ -5,7 +5,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from leaklab.tasks import read_notebook
+from leaklab.course.tasks import read_notebook
 
 NAME, FILE = "02-standardise", "standardise.ipynb"
 ANSWER = (
@@ -50,7 +50,7 @@ def generate(page):
 def test_validate_names_the_tasks_not_attempted_until_they_are_answered(
     page, server, released_course
 ):
-    assignment = released_course.assignment(NAME)
+    assignment = released_course.handout(NAME)
     shutil.copytree(assignment.release_path.parent, server.course.root / "student")
     tasks = [task.title.partition(".")[0] for task in assignment.tasks if not task.by_hand]
     open_notebook(page, f"student/{FILE}")
@@ -71,7 +71,7 @@ def test_validate_names_the_tasks_not_attempted_until_they_are_answered(
 
 def test_a_release_follows_an_edit_of_points_but_not_running_and_saving(page, server):
     course = server.course
-    before = course.assignment(NAME)
+    before = course.handout(NAME)
     released, total = before.release_path.read_bytes(), before.max_score
     assert b'"source_hidden": true' in released
     open_notebook(page, f"source/{NAME}/{FILE}")
@@ -96,7 +96,7 @@ def test_a_release_follows_an_edit_of_points_but_not_running_and_saving(page, se
     save(page)
     generate(page)
 
-    after = course.assignment(NAME)
+    after = course.handout(NAME)
     assert after.tasks[0].points == before.tasks[0].points | {"bp-ruler": 4}
     with after.course.gradebook() as gradebook:
         assert gradebook.find_assignment(NAME).max_score == after.max_score == total + 3

@@ -7,11 +7,11 @@ import pytest
 from judge import ROOT, run, source
 from mutate import mutants
 
-from leaklab.bank import read_bank
 from leaklab.checks import Failure
 from leaklab.checks.answers import SEED_VARIABLE
 from leaklab.checks.verdicts import GENERAL_HINTS
-from leaklab.tasks import grade_id
+from leaklab.course.bank import read_bank
+from leaklab.course.tasks import grade_id
 
 PAGE = (ROOT / "docs" / "writing-tasks.md").read_text(encoding="utf-8")
 SOLUTION, CHECK, HIDDEN, MISTAKE, BANK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)

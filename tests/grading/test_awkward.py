@@ -10,8 +10,8 @@ from awkward import CASES, WRITTEN, dumped
 from nbgrader.apps import NbGraderAPI
 from nbgrader.utils import determine_grade, is_grade
 
-from leaklab.course import Course
-from leaklab.results import Status
+from leaklab.course.folder import Course
+from leaklab.scores.results import Status
 
 LIMITS = ("c.Execute.timeout = 1", "c.Grading.memory_mb = 300", "c.Grading.file_mb = 30")
 
@@ -56,7 +56,7 @@ def test_outcome(name, graded, outcomes):
     assert {note.kind for note in result.concerns} == {case.note} - {"", "repair"}
     held = case.note in ("guess", "reach")
     assert result.status is (Status.NEEDS_REVIEW if held else Status.NEEDS_MARKING)
-    assert WRITTEN in graded.assignment("toy").autograded(name).read_text()
+    assert WRITTEN in graded.handout("toy").autograded(name).read_text()
 
 
 def test_a_clean_notebook_needs_no_repair(outcomes):
@@ -95,9 +95,9 @@ def test_nothing_outlives_grading(graded):
 
 
 def test_autograded_notebooks_are_valid_and_nbgrader_reads_the_same_scores(graded, outcomes):
-    assignment = graded.assignment("toy")
+    handout = graded.handout("toy")
     for name, result in outcomes.items():
-        notebook = nbformat.read(assignment.autograded(name), 4)
+        notebook = nbformat.read(handout.autograded(name), 4)
         nbformat.validate(notebook)
         scores = {
             cell.metadata.nbgrader.grade_id: determine_grade(cell)[0]

@@ -13,8 +13,8 @@ import pytest
 from awkward import FULL, add
 from courses import ACTIVATED, SCRIPTS
 
-from leaklab.grading import launch
-from leaklab.tasks import read_notebook
+from leaklab.course.tasks import read_notebook
+from leaklab.sandbox import launch
 
 PRELUDE = "import fcntl, os, resource, signal, socket, subprocess, sys\nfrom pathlib import Path"
 ATTEMPTS = {
@@ -90,7 +90,7 @@ def allowed_attempts(toy, prefix):
             check=True,
         )
     assert toy.results("toy")["prober"].points_so_far == FULL
-    cells = read_notebook(toy.assignment("toy").autograded("prober"))["cells"]
+    cells = read_notebook(toy.handout("toy").autograded("prober"))["cells"]
     printed = [output.get("text", "") for cell in cells for output in cell.get("outputs", ())]
     return {text[len("allowed ") : -1] for text in printed if text.startswith("allowed ")}
 

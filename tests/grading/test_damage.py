@@ -8,12 +8,12 @@ import pytest
 from awkward import code, prose, strip
 from judge import ASSIGNMENTS
 
-from leaklab.grading.paper import Paper
-from leaklab.grading.reading import read_pieces
-from leaklab.grading.rebuild import rebuild
-from leaklab.release import released_tests
-from leaklab.results import Status
-from leaklab.tasks import is_answer
+from leaklab.course.release import released_tests
+from leaklab.course.tasks import is_answer
+from leaklab.grading.answer_key import AnswerKey
+from leaklab.grading.rebuild.assemble import rebuild
+from leaklab.grading.rebuild.read import read_pieces
+from leaklab.scores.results import Status
 
 EDITS = ("copy", "move", "split", "merge", "delete", "retype", "strip", "stub", "add")
 
@@ -63,23 +63,23 @@ def lines_of(texts):
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_rebuilding_keeps_every_line_of_every_answer(name, released_course, tmp_path):
-    assignment = released_course.assignment(name)
-    with assignment.course.gradebook() as gradebook:
-        paper = Paper.of(assignment, released_tests(gradebook, assignment))
+    handout = released_course.handout(name)
+    with handout.course.gradebook() as gradebook:
+        key = AnswerKey.of(handout, released_tests(gradebook, handout))
     solved = released_course.solved(name)
     typed = lines_of(cell["source"] for cell in filter(is_answer, solved["cells"]))
-    typed -= lines_of(cell["source"] for cell in assignment.release["cells"])
+    typed -= lines_of(cell["source"] for cell in handout.release["cells"])
     path = tmp_path / "damaged.ipynb"
     for seed in range(60):
-        damaged = damage(copy.deepcopy(solved), assignment.release, random.Random(seed))
+        damaged = damage(copy.deepcopy(solved), handout.release, random.Random(seed))
         path.write_text(json.dumps(damaged))
-        parts = rebuild(paper, read_pieces(path, 100)).parts
+        parts = rebuild(key, read_pieces(path, 100)).parts
         kept = lines_of(part.text for part in parts if part.role in ("answer", "extra"))
         assert typed - kept == set(), seed
 
 
 def test_damage_never_costs_points_without_a_person_being_told(toy):
-    release, solved = toy.assignment("toy").release, toy.solved("toy")
+    release, solved = toy.handout("toy").release, toy.solved("toy")
     for seed in range(120):
         toy.hand_in(f"{seed}", "toy", damage(copy.deepcopy(solved), release, random.Random(seed)))
     toy.leaklab("grade")

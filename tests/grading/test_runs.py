@@ -13,8 +13,8 @@ import pytest
 from awkward import FULL, WRONG_CENTRE, add
 from courses import ACTIVATED, SCRIPTS
 
-from leaklab.grading import save
-from leaklab.results import Status
+from leaklab.scores import saving
+from leaklab.scores.results import Status
 
 CLASS = {f"s{number:02}": FULL - 2 * (number % 2) for number in range(24)}
 
@@ -49,7 +49,7 @@ def wait_until(condition):
 
 
 def edit_source(toy, old, new):
-    path = toy.assignment("toy").source_path
+    path = toy.handout("toy").source_path
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
 
@@ -87,7 +87,7 @@ def test_a_mark_goes_back_to_a_person_when_its_task_is_worth_other_points(toy):
 
 
 def test_rewording_a_release_is_not_taken_for_the_students_edits(toy):
-    toy.hand_in("ann", "toy", toy.assignment("toy").release)
+    toy.hand_in("ann", "toy", toy.handout("toy").release)
     edit_source(toy, "Why does a centred", "Say why a centred")
     edit_source(toy, "Demonstration:", "Centred:")
     toy.leaklab("release", "toy")
@@ -167,7 +167,7 @@ def test_a_run_that_dies_between_gradebook_and_notebook_is_redone(toy, monkeypat
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(save, "write_atomically", die)
+        patch.setattr(saving, "write_atomically", die)
         toy.leaklab("grade", code=130)
     # The old file comes back, and matches the old notebook but no longer the gradebook.
     toy.hand_in("ann", "toy", toy.solved("toy"))
@@ -212,7 +212,7 @@ def test_a_runaway_cell_gives_up_its_place(toy):
     toy.hand_in("a", "toy", toy.solved("toy", extremes="import time\ntime.sleep(99)"))
     toy.hand_in("b", "toy", toy.solved("toy"))
     toy.leaklab("grade", "--jobs", 1)
-    assert sorted("ab", key=lambda s: os.stat(toy.assignment("toy").autograded(s)).st_mtime) == [
+    assert sorted("ab", key=lambda s: os.stat(toy.handout("toy").autograded(s)).st_mtime) == [
         "b",
         "a",
     ]
@@ -221,13 +221,13 @@ def test_a_runaway_cell_gives_up_its_place(toy):
 def test_a_link_in_a_submission_is_not_followed_to_the_solutions(toy):
     path = toy.hand_in("ann", "toy", b"")
     path.unlink()
-    path.symlink_to(toy.assignment("toy").source_path)
+    path.symlink_to(toy.handout("toy").source_path)
     assert "no notebook was handed in" in toy.leaklab("grade").out
 
 
 def test_a_record_from_a_newer_leaklab_is_not_overwritten(toy):
     toy.hand_in("ann", "toy", toy.solved("toy"))
-    path = toy.assignment("toy").autograded("ann")
+    path = toy.handout("toy").autograded("ann")
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps({"metadata": {"leaklab": {"record": {"format": 99}}}}))
     assert "newer leaklab" in toy.leaklab("grade", code=1).err

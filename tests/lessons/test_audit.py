@@ -5,8 +5,8 @@ import pytest
 from judge import ROOT, run, run_lesson, solutions, source, verdicts
 from sklearn.model_selection import KFold, cross_val_score
 
-from leaklab.bank import read_bank
-from leaklab.tasks import tasks_of
+from leaklab.course.bank import read_bank
+from leaklab.course.tasks import tasks_of
 
 
 @pytest.fixture(scope="module")

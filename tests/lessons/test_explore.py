@@ -3,7 +3,7 @@
 import pytest
 from judge import ROOT, run, run_lesson
 
-from leaklab.bank import read_bank
+from leaklab.course.bank import read_bank
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from judge import ROOT, run, run_lesson
 
-from leaklab.bank import read_bank
+from leaklab.course.bank import read_bank
 
 LOPSIDED = np.array([4, np.nan, 10, 6, np.nan, 40])
 

@@ -53,5 +53,5 @@ def grades(folder, assignment="toy"):
 
 
 def enter(folder, id, **facts):
-    with folder.assignment("toy").course.gradebook() as gradebook:
+    with folder.handout("toy").course.gradebook() as gradebook:
         gradebook.add_student(id, **facts)

@@ -11,7 +11,7 @@ import pytest
 from downloads import FRIDAY, collect, enter, participant, tree, worksheet, zipped
 from lms_classes import canvas_id, canvas_sheet, canvas_zip
 
-from leaklab.lms import download
+from leaklab.lms.incoming import download
 from leaklab.lms.times import read_time
 
 MOODLE = "Ann Lee_31_assignsubmission_file/a.ipynb"
@@ -63,7 +63,7 @@ def test_a_folder_is_collected_without_following_its_links(toy, tmp_path):
     (folder / "mine.ipynb").write_text("work")
     (folder / "helper.py").write_text("help")
     (folder.parent / "timestamp.txt").write_text("2026-10-01 10:00:00 UTC")
-    (folder / "answers.ipynb").symlink_to(toy.assignment("toy").source_path)
+    (folder / "answers.ipynb").symlink_to(toy.handout("toy").source_path)
     assert "1 not understood" in toy.leaklab("collect", "toy", tmp_path / "class").out
     assert set(tree(toy)) == {f"ann/toy/{n}" for n in ("toy.ipynb", "helper.py", "timestamp.txt")}
 

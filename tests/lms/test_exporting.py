@@ -33,7 +33,7 @@ def graded_class(once, released_toy):
         toy.leaklab("grade")
         for student in "125":
             toy.mark(student, "toy", "why", 1)
-        with toy.assignment("toy").course.gradebook() as gradebook:
+        with toy.handout("toy").course.gradebook() as gradebook:
             gradebook.update_or_create_student("1", email="ann@x.edu")
 
     return once("exporting", build)
@@ -178,7 +178,7 @@ def test_another_assignments_worksheet_is_not_filled_by_address(toy):
 def test_an_id_that_fits_two_rows_fills_neither(toy):
     for path in toy.root.glob("submitted/*/toy/.origin.json"):
         path.unlink()
-    with toy.assignment("toy").course.gradebook() as gradebook:
+    with toy.handout("toy").course.gradebook() as gradebook:
         gradebook.update_or_create_student("1", lms_user_id=None)
     sheet = CANVAS.replace("0009", "1")
     fill(toy, sheet)

@@ -70,7 +70,7 @@ FEEDBACK = {
 @pytest.mark.parametrize("lms", [canvas, moodle, blackboard, brightspace])
 def test_two_downloads_become_grades(toy, lms):
     toy.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    with toy.assignment("toy").course.gradebook() as gradebook:
+    with toy.handout("toy").course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("toy", duedate="2026-06-11 00:00:00 UTC")
     right, wrong = toy.solved("toy"), toy.solved("toy", extremes="extremes = [0, 0]")
     downloads = lms(toy, right, wrong, right, right)

@@ -73,7 +73,7 @@ def plant(folder):
     folder.hand_in("empty-file", "toy", b"", file="<i>homework.ipynb")
     folder.hand_in("perfect", "toy", b"2026-03-02 12:00:00 UTC", file="timestamp.txt")
     folder.hand_in("perfect", "toy", b"5ec2e7", file="submission_secret.txt")
-    with folder.assignment("toy").course.gradebook() as gradebook:
+    with folder.handout("toy").course.gradebook() as gradebook:
         gradebook.add_student("absent", first_name="Abe", last_name="Sentry")
         gradebook.add_student("perfect", first_name="Petra", last_name="Quill")
         gradebook.add_student("scripter", first_name=SCRIPT)
@@ -86,10 +86,10 @@ def plant(folder):
 
 def clone(folder, student, count):
     """Give `count` new students a copy of one student's files and marks."""
-    assignment, copies = folder.assignment("toy"), [f"copy{n:04}" for n in range(count)]
+    handout, copies = folder.handout("toy"), [f"copy{n:04}" for n in range(count)]
     for copy in copies:
-        shutil.copytree(assignment.submitted(student), assignment.submitted(copy))
-        shutil.copytree(assignment.autograded(student).parent, assignment.autograded(copy).parent)
+        shutil.copytree(handout.submitted(student), handout.submitted(copy))
+        shutil.copytree(handout.autograded(student).parent, handout.autograded(copy).parent)
     own = "JOIN submitted_assignment a ON a.id = n.assignment_id AND a.student_id = :student"
     statements = (
         "INSERT INTO student (id) VALUES (:copy)",

@@ -5,12 +5,12 @@ from collections import Counter
 
 from planted_class import ANSWERS, GRADED, ODD_ID, SCRIPT, clone
 
-from leaklab.marks import Entry, Mark
-from leaklab.record import Verdict
+from leaklab.course.tasks import Task
 from leaklab.reports import write_report
 from leaklab.reports.tally import histogram, tally_tasks
-from leaklab.results import Result, Status, Student, TaskResult
-from leaklab.tasks import Task
+from leaklab.scores.gradebook import Entry, Mark
+from leaklab.scores.record import Verdict
+from leaklab.scores.results import Result, Status, Student, TaskResult
 
 
 def named(folder):
@@ -79,7 +79,7 @@ def test_a_link_opens_that_students_work_at_the_task(reported, visit):
 
 def test_everyone_who_needs_a_person_is_listed_with_the_reason(graded, visit):
     graded.hand_in("variance", "toy", graded.solved("toy"))
-    page = visit(write_report(graded.assignment("toy"))[0])
+    page = visit(write_report(graded.handout("toy"))[0])
     assert dict(counts(page, "#needs .row", "data-need")) == {
         "unreadable": "1",
         "not-graded": "1",
@@ -101,10 +101,10 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(graded, visit):
 
 def test_an_override_to_full_marks_leaves_the_counts_and_the_linked_page(graded, visit):
     graded.mark("variance", "toy", "spread-values", 2)
-    page = visit(write_report(graded.assignment("toy"))[0])
+    page = visit(write_report(graded.handout("toy"))[0])
     assert ("variance", "3") in counts(page, "#mistakes .row", "data-mistake")
     assert task_counts(page)["spread"][:2] == ["11", "5"]
-    assert "square root" not in graded.assignment("toy").feedback("variance").read_text()
+    assert "square root" not in graded.handout("toy").feedback("variance").read_text()
 
 
 def test_the_anonymous_report_has_the_counts_and_nothing_of_any_student(reported, visit):
@@ -125,24 +125,24 @@ def test_a_script_in_a_name_stays_text_and_the_report_fits_a_phone(reported, vis
 
 def test_a_class_of_none_gets_a_report_that_says_so(toy, visit):
     assert "0 page(s)" in toy.leaklab("feedback", "toy").out
-    for path in write_report(toy.assignment("toy")):
+    for path in write_report(toy.handout("toy")):
         assert "No work has been graded yet" in visit(path).inner_text("main")
 
 
 def test_a_class_of_one_blames_no_task(graded, visit):
-    assignment = graded.assignment("toy")
-    with assignment.course.gradebook() as gradebook:
+    handout = graded.handout("toy")
+    with handout.course.gradebook() as gradebook:
         for student in {student.id for student in gradebook.students} - {"typo"}:
             gradebook.remove_student(student)
-            shutil.rmtree(assignment.submitted(student), ignore_errors=True)
-    page = visit(write_report(assignment)[0])
+            shutil.rmtree(handout.submitted(student), ignore_errors=True)
+    page = visit(write_report(handout)[0])
     assert task_counts(page)["centre"] == ["0", "1", "0", "0"]
     assert "None stands out" in page.inner_text("#suspects")
 
 
 def test_a_class_of_a_thousand_is_counted_linked_and_folded_away(graded, visit):
     clone(graded, "median-2", 1000 - len(GRADED))
-    page = visit(write_report(graded.assignment("toy"))[0])
+    page = visit(write_report(graded.handout("toy"))[0])
     assert counts(page, "#mistakes .row", "data-mistake") == [
         ("variance", "988"),
         ("median", "987"),

@@ -13,11 +13,11 @@ from leaklab.reports.pages import _python
 
 
 def page_of(folder, student):
-    return folder.assignment("toy").feedback(student)
+    return folder.handout("toy").feedback(student)
 
 
 def rewritten(folder, student):
-    write_feedback(folder.assignment("toy"))
+    write_feedback(folder.handout("toy"))
     return page_of(folder, student)
 
 
@@ -27,7 +27,7 @@ def everything_in(folder):
 
 
 def formgrader(folder):
-    course, exchange = folder.assignment("toy").course, folder.root / "exchange"
+    course, exchange = folder.handout("toy").course, folder.root / "exchange"
     exchange.mkdir(exist_ok=True)
     course.config.Exchange.root = str(exchange)
     return NbGraderAPI(course.layout, config=course.config)
@@ -123,13 +123,13 @@ def test_no_page_holds_a_test_a_guide_a_path_or_another_student(reported):
         html = page_of(reported, student).read_text()
         assert [secret for secret in secrets if secret in html] == []
     # Staff do see these, in the notebook that the page was made from.
-    staff = reported.assignment("toy").autograded("spy-raise").read_text()
+    staff = reported.handout("toy").autograded("spy-raise").read_text()
     assert all(secret in staff for secret in secrets[:5])
     assert "np.mean(column)" not in page_of(reported, "median-1").read_text()
 
 
 def test_planted_scripts_stay_text_even_if_the_graded_notebook_was_not_clean(graded, visit):
-    path = graded.assignment("toy").autograded("scripter")
+    path = graded.handout("toy").autograded("scripter")
     path.write_text(path.read_text().replace("<b>bold</b>", f"<b>bold</b>{SCRIPT}"))
     page = visit(rewritten(graded, "scripter"))
     assert page.evaluate("window.ran") is None
@@ -166,7 +166,7 @@ def test_a_test_overridden_to_full_marks_is_no_mistake(graded, visit):
 
 def test_a_late_penalty_is_shown_and_taken_off(graded, visit):
     graded.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    with graded.assignment("toy").course.gradebook() as gradebook:
+    with graded.handout("toy").course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("toy", duedate="2026-03-01 12:00:00 UTC")
     score = visit(rewritten(graded, "perfect")).locator("#score p").all_inner_texts()
     assert score == ["0 / 8", "8 points earned, less a late penalty of 8."]
@@ -184,12 +184,12 @@ def test_a_regrade_rewrites_the_page_without_the_old_mark_on_a_changed_answer(gr
 
 
 def test_the_page_of_work_that_is_no_longer_graded_is_removed(graded):
-    assignment = graded.assignment("toy")
+    handout = graded.handout("toy")
     graded.hand_in("perfect", "toy", graded.solved("toy", centre=centre("return 0")))
-    shutil.rmtree(assignment.submitted("typo"))
-    with assignment.course.gradebook() as gradebook:
+    shutil.rmtree(handout.submitted("typo"))
+    with handout.course.gradebook() as gradebook:
         gradebook.remove_student("typo")
-    assert len(write_feedback(assignment)) == len(GRADED) - 1  # one more is unreadable
+    assert len(write_feedback(handout)) == len(GRADED) - 1  # one more is unreadable
     assert not page_of(graded, "perfect").parent.exists()
     assert not page_of(graded, "typo").parent.exists()
 
@@ -214,8 +214,8 @@ def test_nbgraders_command_and_button_write_the_same_bytes(graded):
 
 def test_the_button_gives_no_page_for_stale_work_or_work_graded_by_stock(graded):
     graded.hand_in("typo", "toy", graded.solved("toy"))
-    stock = graded.assignment("toy").autograded("spy-file")
-    stock.write_text(json.dumps(graded.assignment("toy").source))
+    stock = graded.handout("toy").autograded("spy-file")
+    stock.write_text(json.dumps(graded.handout("toy").source))
     stock.with_name("kept.txt").write_text(HIDDEN_INPUT)
     pressed = press_the_button(graded)
     assert not pressed["success"]

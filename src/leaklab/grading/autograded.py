@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import leaklab
+from leaklab.course.tasks import Cell, Notebook
+from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.judge import Judge, line_at
-from leaklab.grading.paper import Paper
-from leaklab.grading.rebuild import Part
-from leaklab.grading.watch import Reply
+from leaklab.grading.rebuild.assemble import Part
 from leaklab.markup import clean_html, render_markdown
-from leaklab.record import Record
-from leaklab.tasks import Cell, Notebook
+from leaklab.sandbox.watch import Reply
+from leaklab.scores.record import GradingRecord
 
 _LONGEST_TEXT = 20_000  # characters kept of one output
 # Tags, links, maths and fences; and headings, whose ids could stand in for a score box's.
@@ -35,20 +35,20 @@ _OUR_PATHS = re.compile(
 )
 
 
-def graded_notebook(judge: Judge, record: Record) -> Notebook:
-    cells = [_staff_cell("notes", "To the marker", _to_the_marker(judge.paper, record))]
+def graded_notebook(judge: Judge, record: GradingRecord) -> Notebook:
+    cells = [_staff_cell("notes", "To the marker", _to_the_marker(judge.key, record))]
     for index, part in enumerate(judge.parts):
-        cell = _cell(judge.paper, part, index)
+        cell = _cell(judge.key, part, index)
         if part.is_code:
             cell["outputs"] = _outputs(judge, index, record)
         cells.append(cell)
         if part.role == "answer" and not part.is_code:
-            guide = _MARKER.sub(_mark_scheme_heading, judge.paper.model_answers[part.task])
+            guide = _MARKER.sub(_mark_scheme_heading, judge.key.model_answers[part.task])
             cells.append(_staff_cell(f"guide-{index}", "Model answer", render_markdown(guide)))
-    return _notebook(judge.paper, cells, record)
+    return _notebook(judge.key, cells, record)
 
 
-def _to_the_marker(paper: Paper, record: Record) -> str:
+def _to_the_marker(key: AnswerKey, record: GradingRecord) -> str:
     """The page is long, so link to each box that wants a person. Its id there is the grade id."""
     items = []
     for note in record.notes:
@@ -56,16 +56,16 @@ def _to_the_marker(paper: Paper, record: Record) -> str:
         if note.grade:
             item += f' <a href="#{escape(note.grade)}">Confirm or change the score</a>.'
         items.append(item)
-    for task in paper.assignment.tasks:
+    for task in key.handout.tasks:
         if task.by_hand:
             items.append(f'Marked by hand: <a href="#{escape(task.id)}">{escape(task.title)}</a>')
     return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>"
 
 
-def notice_notebook(paper: Paper, record: Record) -> Notebook:
+def notice_notebook(key: AnswerKey, record: GradingRecord) -> Notebook:
     """Stands for work that could not be graded, and carries the record of why."""
     notice = _staff_cell("notes", "Not graded", escape(record.problem))
-    return _notebook(paper, [notice], record)
+    return _notebook(key, [notice], record)
 
 
 def serialised(notebook: Notebook) -> bytes:
@@ -82,13 +82,13 @@ def _mark_scheme_heading(marker: re.Match[str]) -> str:
     return "\n**Mark scheme**\n" if marker.groups() == ("BEGIN", "MARK SCHEME") else ""
 
 
-def _notebook(paper: Paper, cells: list[Cell], record: Record) -> Notebook:
-    metadata = paper.assignment.release["metadata"] | {"leaklab": {"record": record.stored()}}
+def _notebook(key: AnswerKey, cells: list[Cell], record: GradingRecord) -> Notebook:
+    metadata = key.handout.release["metadata"] | {"leaklab": {"record": record.stored()}}
     return {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
 
 
-def _cell(paper: Paper, part: Part, index: int) -> Cell:
-    released = paper.cells[part.place] if part.place is not None else {}
+def _cell(key: AnswerKey, part: Part, index: int) -> Cell:
+    released = key.cells[part.place] if part.place is not None else {}
     metadata = copy.copy(released.get("metadata", {}))
     metadata["leaklab"] = {"role": part.role, "task": part.task}
     text = part.text
@@ -127,7 +127,7 @@ def _inert(html: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{one_line}</div>'
 
 
-def _outputs(judge: Judge, index: int, record: Record) -> list[Cell]:
+def _outputs(judge: Judge, index: int, record: GradingRecord) -> list[Cell]:
     reply = judge.run.cells.get(index, Reply())
     if index in judge.tests:
         # As nbgrader reads a test cell: any error is no marks, and no output is full marks.

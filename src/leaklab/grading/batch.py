@@ -3,47 +3,45 @@
 import hashlib
 import logging
 import os
-import queue
-import threading
-from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
 from tqdm import tqdm
 
 import leaklab
-from leaklab.course import Assignment
-from leaklab.errors import UserError
-from leaklab.grading import submission
-from leaklab.grading.execute import check_sandbox
-from leaklab.grading.launch import Launcher
-from leaklab.grading.paper import Paper
-from leaklab.grading.reading import Unreadable
-from leaklab.grading.save import Saver
-from leaklab.grading.settings import Grading
-from leaklab.record import Record
-from leaklab.release import released_tests
-from leaklab.results import Result, Status, results
-from leaklab.starter import packaged_course
-from leaklab.submissions import digest_of
+from leaklab.course.folder import Assignment, Handout
+from leaklab.course.handed_in import digest_of
+from leaklab.course.packaged import packaged_course
+from leaklab.course.release import released_tests
+from leaklab.course.settings import Grading
+from leaklab.errors import Unreadable, UserError
+from leaklab.grading import one_notebook
+from leaklab.grading.answer_key import AnswerKey
+from leaklab.grading.one_notebook import Attempt
+from leaklab.sandbox.execute import check_sandbox
+from leaklab.sandbox.launch import Launcher
+from leaklab.scores.record import GradingRecord
+from leaklab.scores.results import Result, Status, results
+from leaklab.scores.saving import Saver, save_penalties
 
 
 @dataclass(frozen=True)
 class Graded:
     count: int  # notebooks graded in this run
-    results: dict[str, list[Result]]  # by assignment, for the students asked for
+    results: dict[str, list[Result]]  # by a notebook's label, for the students asked for
 
 
 @dataclass(frozen=True, eq=False)
 class _Job:
-    paper: Paper
+    key: AnswerKey
     saver: Saver
     student: str
-    may_go_on: threading.Event = field(default_factory=threading.Event)
 
 
 def grade(
@@ -56,28 +54,27 @@ def grade(
 ) -> Graded:
     """`students` is an id or a pattern. `force` regrades work that has not changed."""
     course = assignments[0].course
+    handouts = [handout for assignment in assignments for handout in assignment.handouts]
     settings = Grading.of(course.config)
     grader = _grader_digest(settings)
     with course.gradebook() as gradebook:
 
-        def standing(assignment: Assignment) -> list[Result]:
-            if assignment.submitted(students).is_dir():
-                return results(gradebook, assignment, only=students)
-            return [
-                r for r in results(gradebook, assignment) if fnmatchcase(r.student.id, students)
-            ]
+        def standing(handout: Handout) -> list[Result]:
+            if handout.submitted(students).is_dir():
+                return results(gradebook, handout, only=students)
+            return [r for r in results(gradebook, handout) if fnmatchcase(r.student.id, students)]
 
         found, todo = {}, []
-        for assignment in assignments:
-            if not course.matching("submitted", "*", assignment.name):
+        for handout in handouts:
+            if not course.matching("submitted", "*", handout.assignment.name):
                 continue
-            paper = Paper.of(assignment, released_tests(gradebook, assignment))
-            saver = Saver(gradebook, assignment)
-            found[assignment.name] = standing(assignment)
+            key = AnswerKey.of(handout, released_tests(gradebook, handout))
+            saver = Saver(gradebook, handout)
+            found[handout.label] = standing(handout)
             todo += [
-                _Job(paper, saver, result.student.id)
-                for result in found[assignment.name]
-                if assignment.submitted(result.student.id).is_dir()
+                _Job(key, saver, result.student.id)
+                for result in found[handout.label]
+                if handout.submitted(result.student.id).is_dir()
                 and (force or _is_stale(result, grader))
             ]
         if all(r.status is Status.MISSING for each in found.values() for r in each):
@@ -87,92 +84,55 @@ def grade(
         if todo:
             with Launcher(settings) as launcher:
                 check_sandbox(launcher, _secrets(assignments))
-                with tqdm(None, "Grading", len(todo), unit="nb", disable=not progress) as bar:
-                    _Pool(launcher, jobs or _cores(), grader).work_through(todo, bar.update)
-            for assignment in assignments:
-                if any(job.paper.assignment is assignment for job in todo):
-                    found[assignment.name] = standing(assignment)
+                saved = _work_through(todo, launcher, jobs or _cores(), grader)
+                with closing(saved):
+                    for _ in tqdm(saved, "Grading", len(todo), unit="nb", disable=not progress):
+                        pass
+            for handout in handouts:
+                if any(job.key.handout is handout for job in todo):
+                    found[handout.label] = standing(handout)
+        save_penalties(gradebook, (result for each in found.values() for result in each))
     return Graded(len(todo), found)
 
 
-class _Pool:
-    """Kernels are waited on in threads. All else, the gradebook too, is the calling thread's."""
+def _work_through(
+    jobs: list[_Job], launcher: Launcher, cores: int, grader: str
+) -> Generator[None, None, None]:
+    """Yields as each is saved. Threads wait on kernels; all else, the gradebook too, is done here.
 
-    def __init__(self, launcher: Launcher, cores: int, grader: str) -> None:
-        self.launcher, self.cores, self.grader = launcher, cores, grader
-        # A slow notebook is paused until the rest are done, up to a point: each holds memory.
-        self.most = 2 * cores + 2
-        self.threads = ThreadPoolExecutor(self.most)
-        self.running: set[_Job] = set()
-        self.paused: deque[_Job] = deque()
-        # A job that has turned slow, or one that has ended and what saves it.
-        self.events: queue.SimpleQueue[tuple[_Job, Callable[[], None] | None]] = queue.SimpleQueue()
-
-    def work_through(self, jobs: list[_Job], on_saved: Callable[[], object]) -> None:
-        waiting = deque(jobs)
+    One worker is spare, so that a runaway cell or a save leaves no core idle.
+    """
+    waiting = iter(jobs)
+    running: dict[Future[Attempt], tuple[_Job, GradingRecord]] = {}
+    with ThreadPoolExecutor(cores + 1) as threads:
         try:
-            self._fill(waiting)
-            while self.running:
-                job, save = self.events.get()
-                if save is None:
-                    self.paused.append(job)
-                else:
-                    self.running.remove(job)
-                self._fill(waiting)  # first, so that no core idles while we save
-                if save:
-                    save()
-                    on_saved()
+            while True:
+                for job in islice(waiting, cores + 1 - len(running)):
+                    # Taken before the files are read, so a change meanwhile is graded next time.
+                    work = digest_of(job.key.handout.submitted(job.student))
+                    future = threads.submit(one_notebook.attempt, job.key, job.student, launcher)
+                    running[future] = job, GradingRecord(work, job.key.handout.edition, grader)
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    _save(future, *running.pop(future), launcher.settings)
+                    yield
         finally:
-            self.launcher.stopping.set()
-            for job in self.running:
-                job.may_go_on.set()
-            self.threads.shutdown()
+            launcher.stopping.set()
 
-    def _fill(self, waiting: deque[_Job]) -> None:
-        while len(self.running) - len(self.paused) < self.cores:
-            if waiting and len(self.running) < self.most:
-                self.running.add(job := waiting.popleft())
-                self._start(job)
-            elif self.paused:
-                self.paused.popleft().may_go_on.set()
-            else:
-                return
 
-    def _pause(self, job: _Job) -> None:
-        """Called in the job's own thread. A job waits once."""
-        if not job.may_go_on.is_set():
-            self.events.put((job, None))
-            job.may_go_on.wait()
-
-    def _start(self, job: _Job) -> None:
-        assignment, settings = job.paper.assignment, self.launcher.settings
-        # Taken before the files are read, so that a change meanwhile is graded next time.
-        work = digest_of(assignment.submitted(job.student))
-        stamp = Record(work, assignment.edition, self.grader)
-        future: Future[submission.Outcome] = Future()
-        try:
-            prepared = submission.prepare(job.paper, job.student, settings)
-        except Exception as error:
-            future.set_exception(error)
-        else:
-            future = self.threads.submit(
-                submission.run, prepared, self.launcher, lambda: self._pause(job)
-            )
-
-        def save() -> None:
-            try:
-                submission.finish(future.result(), job.student, stamp, job.saver, settings)
-            except (UserError, OSError, DatabaseError):
-                raise  # the machine's trouble, which the next notebook would meet too
-            except Exception as error:
-                job.saver.gradebook.db.rollback()
-                problem = str(error)
-                if not isinstance(error, Unreadable):
-                    logging.exception("leaklab failed on the notebook of %r", job.student)
-                    problem = f"the grader failed on this notebook, with {type(error).__name__}"
-                submission.refuse(job.paper, problem, job.student, stamp, job.saver)
-
-        future.add_done_callback(lambda _: self.events.put((job, save)))
+def _save(future: Future[Attempt], job: _Job, stamp: GradingRecord, settings: Grading) -> None:
+    try:
+        one_notebook.finish(future.result(), job.student, stamp, job.saver, settings)
+    except (UserError, OSError, DatabaseError):
+        raise  # the machine's trouble, which the next notebook would meet too
+    except Exception as error:
+        job.saver.gradebook.db.rollback()
+        problem = str(error)
+        if not isinstance(error, Unreadable):
+            logging.exception("leaklab failed on the notebook of %r", job.student)
+            problem = f"the grader failed on this notebook, with {type(error).__name__}"
+        one_notebook.refuse(job.key, problem, job.student, stamp, job.saver)
 
 
 def _is_stale(result: Result, grader: str) -> bool:
@@ -182,14 +142,20 @@ def _is_stale(result: Result, grader: str) -> bool:
 def _grader_digest(settings: Grading) -> str:
     """Other limits, another seed, or an upgrade of the checks or the grader can change a score."""
     package = Path(leaklab.__file__).parent
-    files = sorted([*package.glob("checks/*.py"), *package.glob("grading/**/*.py")])
+    files = sorted(
+        [
+            *package.glob("checks/*.py"),
+            *package.glob("grading/**/*.py"),
+            *package.glob("sandbox/*.py"),
+        ]
+    )
     content = b"".join(path.read_bytes() for path in files) + repr(settings.values()).encode()
     return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _secrets(assignments: Sequence[Assignment]) -> list[Path]:
     packaged = sorted(packaged_course().glob("source/*/*.ipynb"))[:1]
-    return [assignments[0].source_path, *packaged]
+    return [assignments[0].handouts[0].source_path, *packaged]
 
 
 def _cores() -> int:

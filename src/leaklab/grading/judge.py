@@ -10,15 +10,15 @@ import re
 from dataclasses import replace
 
 from leaklab.checks.verdicts import GENERAL_HINTS
+from leaklab.course.settings import Grading
+from leaklab.course.tasks import grade_id
+from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.code import reach_in, read_code
-from leaklab.grading.execute import Run
-from leaklab.grading.paper import Paper
-from leaklab.grading.plan import Plan
-from leaklab.grading.rebuild import Part, Rebuilt
-from leaklab.grading.settings import Grading
-from leaklab.grading.watch import Reply
-from leaklab.record import LIMIT_MISTAKES, Note, Verdict
-from leaklab.tasks import grade_id
+from leaklab.grading.rebuild.assemble import Part, Rebuilt
+from leaklab.sandbox.execute import Run
+from leaklab.sandbox.plan import Plan
+from leaklab.sandbox.watch import Reply
+from leaklab.scores.record import LIMIT_MISTAKES, Note, Verdict
 
 _LIMITS = {
     "time": (
@@ -55,13 +55,13 @@ _CELL_ERROR = (
 
 class Judge:
     def __init__(
-        self, paper: Paper, rebuilt: Rebuilt, plan: Plan, run: Run, limits: Grading
+        self, key: AnswerKey, rebuilt: Rebuilt, plan: Plan, run: Run, limits: Grading
     ) -> None:
-        self.paper, self.rebuilt, self.plan, self.run = paper, rebuilt, plan, run
+        self.key, self.rebuilt, self.plan, self.run = key, rebuilt, plan, run
         self.parts = rebuilt.parts
         self.limits = limits.values()
         self.tests = {
-            index: grade_id(paper.cells[part.place])
+            index: grade_id(key.cells[part.place])
             for index, part in enumerate(self.parts)
             if part.role == "test" and part.place is not None
         }
@@ -71,7 +71,7 @@ class Judge:
 
     def notes(self) -> list[Note]:
         """A note that holds the score names its task in `grade`, or "" for the whole notebook."""
-        titles = {task.id: task.title for task in self.paper.assignment.tasks}
+        titles = {task.id: task.title for task in self.key.handout.tasks}
         notes = list(self.rebuilt.notes)
         for index, reply in (*self.run.cells.items(), *self.run.hidden.items()):
             if reply.limit and reply.limit != "notebook-time":
@@ -143,7 +143,7 @@ class Judge:
     def _named(self, reply: Reply, test: str) -> tuple[str, str]:
         if reply.failure:
             name, hint = reply.failure
-            written = read_code(self.paper.tests[test].hidden).strings
+            written = read_code(self.key.tests[test].hidden).strings
             if hint in written and (name in written or name in GENERAL_HINTS):
                 return name, hint
         elif reply.raised("NotImplementedError"):

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from leaklab.course import Assignment
+from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
 

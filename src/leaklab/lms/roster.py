@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from nbgrader import api
 
-from leaklab.course import Assignment
+from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
-from leaklab.lms.layouts import Lms
 from leaklab.lms.origin import origins
+from leaklab.lms.systems import Lms
 
 # An id is a folder's name on any system, and nbgrader puts it unescaped in pages and globs.
 _SAFE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[^\W_](?:[\w.@ -]*\w)?", re.I)
@@ -28,6 +28,10 @@ class Person:
     email: str = ""
     logins: tuple[str, ...] = ()  # other ids by which a roster may know them
 
+    @property
+    def handles(self) -> list[str]:
+        return [handle for handle in (self.email, *self.logins) if handle]
+
 
 def enrol(
     gradebook: api.Gradebook, assignment: Assignment, lms: Lms, people: Sequence[Person]
@@ -37,14 +41,14 @@ def enrol(
     earlier = {origin.key: id for id, origin in origins(assignment).items() if origin.lms == lms}
     roster.claimed.update(earlier.values())
     # An address or a login that two people share tells neither from the other.
-    uses = Counter(handle for person in people for handle in set(map(_fold, _handles(person))))
+    uses = Counter(handle for person in people for handle in set(map(fold, person.handles)))
     ids = {}
     for person in people:
-        handles = [handle for handle in _handles(person) if uses[_fold(handle)] == 1]
+        handles = [handle for handle in person.handles if uses[fold(handle)] == 1]
         id = earlier.get(person.key)
         if id is None:
             id = roster.id_for(person, handles)
-        elif handles and id == placeholder(person.key) and not assignment.autograded(id).exists():
+        elif handles and id == placeholder(person.key) and not _is_graded(assignment, id):
             id = roster.rename(id, roster.id_for(person, handles))
         ids[person.key] = id
         roster.enter(id, person)
@@ -62,18 +66,18 @@ class _Roster:
         self.session, self.assignment, self.lms = gradebook.db, assignment, lms
         self.rows = {row.id: row for row in gradebook.students}
         self.known = {*self.rows, *assignment.course.matching("submitted", "*", assignment.name)}
-        self.folded = set(map(_fold, self.known))
+        self.folded = set(map(fold, self.known))
         self.claimed: set[str] = set()  # by someone's work on this assignment
         self.by_lms_id, self.by_handle = defaultdict(list), defaultdict(list)
         for id, row in self.rows.items():
             self.by_lms_id[row.lms_user_id].append(id)
-            for handle in {_fold(id), _fold(row.email or id)}:
+            for handle in {fold(id), fold(row.email or id)}:
                 self.by_handle[handle].append(id)
 
     def id_for(self, person: Person, handles: list[str]) -> str:
         key = person.key
         same = self.by_lms_id[key] if self._has_lasting_id(person) else []
-        same = same or [id for handle in handles for id in self.by_handle[_fold(handle)]]
+        same = same or [id for handle in handles for id in self.by_handle[fold(handle)]]
         same = sorted({id for id in same if _is_safe(id) and self._may_be(id, person)})
         if len(same) > 1:
             raise UserError(
@@ -94,7 +98,7 @@ class _Roster:
     def enter(self, id: str, person: Person) -> None:
         """Fill in what the roster lacks. What an instructor has entered stands."""
         self.claimed.add(id)
-        self.folded.add(_fold(id))
+        self.folded.add(fold(id))
         if id not in self.rows:
             self.rows[id] = api.Student(id=id)
             self.session.add(self.rows[id])
@@ -129,11 +133,11 @@ class _Roster:
         return id not in self.claimed and not (is_numbered and lms_id not in (None, person.key))
 
     def _is_free(self, id: str, person: Person) -> bool:
-        return self._may_be(id, person) if id in self.known else _fold(id) not in self.folded
+        return self._may_be(id, person) if id in self.known else fold(id) not in self.folded
 
 
-def _handles(person: Person) -> list[str]:
-    return [handle for handle in (person.email, *person.logins) if handle]
+def _is_graded(assignment: Assignment, student: str) -> bool:
+    return any(handout.autograded(student).exists() for handout in assignment.handouts)
 
 
 def _is_safe(id: str) -> bool:
@@ -144,7 +148,7 @@ def _is_safe(id: str) -> bool:
     )
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Ids that fold alike would be one folder on macOS or Windows."""
     return unicodedata.normalize("NFKC", text).upper().casefold()
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from leaklab.errors import UserError
-from leaklab.lms.layouts import Lms
 from leaklab.lms.roster import Person
+from leaklab.lms.systems import Lms
 
 MOST_MB = 50
 _HEADER_WITHIN = 20  # rows

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from leaklab.course import Course
+from leaklab.course.folder import Course
 from leaklab.errors import UserError
 
 # Nothing like 01/02/2026 is here: it could be either month.

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from nbgrader.converters import BaseConverter
 
-from leaklab.course import Assignment
+from leaklab.course.folder import Assignment, Handout
+from leaklab.course.handover import HandOver
 from leaklab.errors import UserError
-from leaklab.hooks import HandOver
 from leaklab.reports.feedback import write_pages
-from leaklab.results import results
+from leaklab.scores.results import results
 
 
 class FeedbackExporter(HandOver):
@@ -19,7 +19,8 @@ class FeedbackExporter(HandOver):
         ungraded = [
             f"{student} ({assignment.name})"
             for assignment in assignments
-            for student in _write_matched(converter, assignment, matched)
+            for handout in assignment.handouts
+            for student in _write_matched(converter, handout, matched)
         ]
         if ungraded:
             raise UserError(
@@ -28,19 +29,17 @@ class FeedbackExporter(HandOver):
             )
 
 
-def _write_matched(
-    converter: BaseConverter, assignment: Assignment, matched: set[Path]
-) -> list[str]:
+def _write_matched(converter: BaseConverter, handout: Handout, matched: set[Path]) -> list[str]:
     """Returns the students who were asked for and can have no page."""
-    graded = assignment.course.matching("autograded", "*", assignment.name)
-    asked = {id for id in graded if assignment.autograded(id).parent in matched}
+    graded = handout.course.matching("autograded", "*", handout.assignment.name)
+    asked = {id for id in graded if handout.autograded(id).parent in matched}
     asked -= set(converter.coursedir.student_id_exclude.split(","))
     if not asked:
         return []
-    with assignment.course.gradebook() as gradebook:
-        found = results(gradebook, assignment, only=min(asked) if len(asked) == 1 else None)
-        pages = write_pages(assignment, (each for each in found if each.student.id in asked))
+    with handout.course.gradebook() as gradebook:
+        found = results(gradebook, handout, only=min(asked) if len(asked) == 1 else None)
+        pages = write_pages(handout, (each for each in found if each.student.id in asked))
     for student in pages:
-        converter.set_permissions(assignment.name, student)
-    converter.log.info("Wrote %d feedback page(s) for %s", len(pages), assignment.name)
+        converter.set_permissions(handout.assignment.name, student)
+    converter.log.info("Wrote %d feedback page(s) for %s", len(pages), handout.assignment.name)
     return sorted(asked - pages.keys())

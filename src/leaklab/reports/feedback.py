@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaklab.course import Assignment
+from leaklab.course.folder import Handout
+from leaklab.course.handed_in import RECEIPTS, copy_receipts
 from leaklab.files import write_atomically
 from leaklab.reports.pages import render
-from leaklab.reports.standing import Standing, State, standings
-from leaklab.reports.work import work_by_task
-from leaklab.results import Result, results
-from leaklab.submissions import RECEIPTS
+from leaklab.reports.progress import Progress, State, progress_of
+from leaklab.reports.shown import shown_by_task
+from leaklab.scores.results import Result, results
 
 _MOST_IDEAS = 3
 
@@ -22,41 +22,37 @@ class Idea:
     """A section of the notebook, and the tasks in it that lost points, the costliest first."""
 
     section: str
-    tasks: list[Standing]
+    tasks: list[Progress]
 
     @property
     def lost(self) -> float:
         return sum(each.lost for each in self.tasks)
 
 
-def write_feedback(assignment: Assignment, *, only_existing: bool = False) -> list[Path]:
+def write_feedback(handout: Handout, *, only_existing: bool = False) -> list[Path]:
     """Write the class's pages, or rewrite those that are there. Returns the pages written."""
-    with assignment.course.gradebook() as gradebook:
-        found = results(gradebook, assignment)
-        with_folders = assignment.course.matching("feedback", "*", assignment.name)
+    with handout.course.gradebook() as gradebook:
+        found = results(gradebook, handout)
+        with_folders = handout.course.matching("feedback", "*", handout.assignment.name)
         for gone in set(with_folders) - {each.student.id for each in found}:
-            _withdraw(assignment.feedback(gone))
+            _withdraw(handout.feedback(gone))
         if only_existing:
-            found = [each for each in found if assignment.feedback(each.student.id).is_file()]
-        return list(write_pages(assignment, found).values())
+            found = [each for each in found if handout.feedback(each.student.id).is_file()]
+        return list(write_pages(handout, found).values())
 
 
-def write_pages(assignment: Assignment, found: Iterable[Result]) -> dict[str, Path]:
+def write_pages(handout: Handout, found: Iterable[Result]) -> dict[str, Path]:
     """Pages by student id. Hold the course's lock from `results` on, so that nothing moves."""
     pages = {}
     for result in found:
         student = result.student.id
-        path = assignment.feedback(student)
+        path = handout.feedback(student)
         if not (result.tasks or result.problem):
             _withdraw(path)
             continue
-        write_atomically(path, _page(assignment, result))
+        write_atomically(path, _page(handout, result))
         pages[student] = path
-        for name in RECEIPTS:
-            if (receipt := assignment.autograded(student).with_name(name)).is_file():
-                write_atomically(path.with_name(name), receipt.read_bytes())
-            else:
-                path.with_name(name).unlink(missing_ok=True)
+        copy_receipts(handout.autograded(student).parent, path.parent)
     return pages
 
 
@@ -67,16 +63,16 @@ def _withdraw(page: Path) -> None:
         page.parent.rmdir()
 
 
-def _page(assignment: Assignment, result: Result) -> str:
+def _page(handout: Handout, result: Result) -> str:
     name = result.student.name
     if result.problem:
-        return render("unreadable.html", assignment, name=name, problem=result.problem)
-    tasks = standings(result)
+        return render("unreadable.html", handout, name=name, problem=result.problem)
+    tasks = progress_of(result)
     points = sum(each.points for each in tasks)
     # The template gets no Result: its record holds the notes, which are for staff.
     return render(
         "feedback.html",
-        assignment,
+        handout,
         name=name,
         score=result.score,
         points=points,
@@ -84,11 +80,11 @@ def _page(assignment: Assignment, result: Result) -> str:
         penalty=min(result.late_penalty, points),
         tasks=tasks,
         ideas=_ideas(tasks),
-        work=work_by_task(assignment, result.student.id),
+        work=shown_by_task(handout, result.student.id),
     )
 
 
-def _ideas(tasks: list[Standing]) -> list[Idea]:
+def _ideas(tasks: list[Progress]) -> list[Idea]:
     sections = defaultdict(list)
     for each in sorted(tasks, key=lambda each: -each.lost):
         if each.lost:

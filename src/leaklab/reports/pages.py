@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from leaklab.course import Assignment
+from leaklab.course.folder import Handout
 from leaklab.markup import clean_html, render_markdown
 
 # Pygments would take longer over the answers than all the rest of a page does. A string need not
@@ -23,10 +23,10 @@ _TOKEN = re.compile(
 )
 
 
-def render(template: str, assignment: Assignment, **values: Any) -> str:
-    opening = re.match(r"# +(.+)", assignment.release["cells"][0]["source"])
-    title = opening[1] if opening else assignment.name
-    return _templates.get_template(template).render(assignment=assignment, title=title, **values)
+def render(template: str, handout: Handout, **values: Any) -> str:
+    opening = re.match(r"# +(.+)", handout.release["cells"][0]["source"])
+    title = opening[1] if opening else handout.label
+    return _templates.get_template(template).render(handout=handout, title=title, **values)
 
 
 def _markdown(text: str) -> Markup:

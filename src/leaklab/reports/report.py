@@ -5,37 +5,37 @@ import statistics
 from pathlib import Path
 from urllib.parse import quote
 
-from leaklab.course import Assignment
+from leaklab.course.folder import Handout
 from leaklab.files import write_atomically
 from leaklab.reports import tally
 from leaklab.reports.feedback import write_pages
 from leaklab.reports.pages import render
-from leaklab.results import results
+from leaklab.scores.results import results
 
 
-def write_report(assignment: Assignment) -> tuple[Path, Path]:
+def write_report(handout: Handout) -> tuple[Path, Path]:
     """The named report and the anonymous one. The feedback that it links to is rewritten too."""
-    with assignment.course.gradebook() as gradebook:
-        found = results(gradebook, assignment)
-        pages = write_pages(assignment, found)
-        folder = assignment.course.root / "reports"
+    with handout.course.gradebook() as gradebook:
+        found = results(gradebook, handout)
+        pages = write_pages(handout, found)
+        folder = handout.course.root / "reports"
         links = {
             student: quote(Path(os.path.relpath(page, folder)).as_posix())
             for student, page in pages.items()
         }
         scored = [result for result in found if result.tasks]
         points = [result.points_so_far or 0.0 for result in scored]
-        tasks = tally.tally_tasks(assignment.tasks, scored)
+        tasks = tally.tally_tasks(handout.tasks, scored)
         facts = {
             "known": len(found),
             "points": points,
             "median": statistics.median(points) if points else None,
-            "bins": tally.histogram(scored, assignment.max_score),
+            "bins": tally.histogram(scored, handout.max_score),
             "tasks": tasks,
             "mistakes": tally.ranked([mistake for each in tasks for mistake in each.named]),
             "needs": tally.needs(found),
         }
-        named, anonymous = (folder / f"{assignment.name}{end}.html" for end in ("", "-anonymous"))
-        write_atomically(named, render("report.html", assignment, links=links, **facts))
-        write_atomically(anonymous, render("report.html", assignment, links=None, **facts))
+        named, anonymous = (folder / f"{handout.label}{end}.html" for end in ("", "-anonymous"))
+        write_atomically(named, render("report.html", handout, links=links, **facts))
+        write_atomically(anonymous, render("report.html", handout, links=None, **facts))
     return named, anonymous

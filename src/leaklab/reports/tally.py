@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from leaklab.record import Verdict
-from leaklab.reports.standing import Standing, State, standings
-from leaklab.results import Result, Status, Student
-from leaklab.tasks import Task
+from leaklab.course.tasks import Task
+from leaklab.reports.progress import Progress, State, progress_of
+from leaklab.scores.record import Verdict
+from leaklab.scores.results import Result, Status, Student
 
 _MOST_BINS = 25
 _FEWEST_TO_SUSPECT = 3  # students; fewer say nothing about a task
@@ -28,7 +28,7 @@ class Bin:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class MistakeTally:
     task: Task
     name: str
     hint: str
@@ -40,8 +40,8 @@ class TaskTally:
     task: Task
     counts: Counter[State]
     mean: float | None  # points, of the work that is marked
-    named: list[Mistake]
-    general: list[Mistake]  # of the students in `unexplained`
+    named: list[MistakeTally]
+    general: list[MistakeTally]  # of the students in `unexplained`
     unexplained: int  # students who failed a test, and made no named mistake
     strong: int  # students in the top quarter on the other tasks, who attempted this one
     strong_failed: int
@@ -64,7 +64,7 @@ class _Sitting:
     """One student on one task, beside their automatic points for the other tasks."""
 
     student: Student
-    standing: Standing
+    progress: Progress
     elsewhere: float
 
 
@@ -85,13 +85,13 @@ def tally_tasks(tasks: Sequence[Task], scored: Sequence[Result]) -> list[TaskTal
         # Written marks are left out: how far the marking has got must not decide who is strong.
         automatic = {each.task.id: each.points for each in result.tasks if not each.task.by_hand}
         total = sum(automatic.values())
-        for standing in standings(result):
-            elsewhere = round(total - automatic.get(standing.task.id, 0), 6)
-            sittings[standing.task.id].append(_Sitting(result.student, standing, elsewhere))
+        for progress in progress_of(result):
+            elsewhere = round(total - automatic.get(progress.task.id, 0), 6)
+            sittings[progress.task.id].append(_Sitting(result.student, progress, elsewhere))
     return [_tally(task, sittings[task.id]) for task in tasks]
 
 
-def ranked(mistakes: Sequence[Mistake]) -> list[Mistake]:
+def ranked(mistakes: Sequence[MistakeTally]) -> list[MistakeTally]:
     return sorted(mistakes, key=lambda mistake: -len(mistake.students))
 
 
@@ -114,15 +114,15 @@ def _reasons(result: Result) -> Iterator[tuple[str, str]]:
 
 
 def _tally(task: Task, sittings: list[_Sitting]) -> TaskTally:
-    marked = [s.standing.points for s in sittings if s.standing.state is not State.WAITING]
-    unexplained = [s for s in sittings if s.standing.mistakes and not s.standing.named]
-    strong = Counter(s.standing.state for s in _top_quarter(sittings) if not task.by_hand)
+    marked = [s.progress.points for s in sittings if s.progress.state is not State.WAITING]
+    unexplained = [s for s in sittings if s.progress.mistakes and not s.progress.named]
+    strong = Counter(s.progress.state for s in _top_quarter(sittings) if not task.by_hand)
     return TaskTally(
         task,
-        counts=Counter(s.standing.state for s in sittings),
+        counts=Counter(s.progress.state for s in sittings),
         mean=sum(marked) / len(marked) if marked else None,
-        named=_mistakes(task, [(s.student, v) for s in sittings for v in s.standing.named]),
-        general=_mistakes(task, [(s.student, v) for s in unexplained for v in s.standing.mistakes]),
+        named=_mistakes(task, [(s.student, v) for s in sittings for v in s.progress.named]),
+        general=_mistakes(task, [(s.student, v) for s in unexplained for v in s.progress.mistakes]),
         unexplained=len(unexplained),
         strong=strong[State.PASSED] + strong[State.FAILED],
         strong_failed=strong[State.FAILED],
@@ -135,9 +135,9 @@ def _top_quarter(sittings: list[_Sitting]) -> list[_Sitting]:
     return [s for s in sittings if s.elsewhere > 0 and s.elsewhere >= best[-1]]
 
 
-def _mistakes(task: Task, made: list[tuple[Student, Verdict]]) -> list[Mistake]:
-    found: dict[str, Mistake] = {}
+def _mistakes(task: Task, made: list[tuple[Student, Verdict]]) -> list[MistakeTally]:
+    found: dict[str, MistakeTally] = {}
     for student, verdict in made:
         name = verdict.mistake
-        found.setdefault(name, Mistake(task, name, verdict.hint, [])).students.append(student)
+        found.setdefault(name, MistakeTally(task, name, verdict.hint, [])).students.append(student)
     return ranked(list(found.values()))

@@ -1,0 +1,111 @@
+"""The whole cycle on a made-up class, whose answers and marks are model-written."""
+
+import argparse
+import json
+import shutil
+from pathlib import Path
+from random import Random
+
+from leaklab.commands.grade import grading_summary
+from leaklab.commands.terminal import table
+from leaklab.course.bank import Sample, filled, read_bank, sample_answers
+from leaklab.course.folder import Course, Handout
+from leaklab.course.packaged import copy_course
+from leaklab.course.release import release
+from leaklab.errors import UserError
+from leaklab.files import write_atomically
+from leaklab.grading.batch import grade
+from leaklab.reports import write_feedback, write_report
+from leaklab.sandbox.launch import Unconfinable
+from leaklab.scores.results import Result, results
+
+# Each student's chance of a right answer. None hands in the notebook untouched.
+_CLASS = {
+    **{"ada": 1.0, "bao": 0.9, "chidi": 0.7, "dana": 0.7},
+    **{"emil": 0.6, "farah": 0.5, "gus": 0.3, "hana": None},
+}
+_LEFT_UNMARKED = "dana"
+_SHOWN = ("chidi", 1)  # whose feedback to open, and on which assignment
+_COMMENT = "A fair start. Now say which rows each number was learned from, and why that matters."
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path("leaklab-demo"), help="default: leaklab-demo"
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    folder = options.folder
+    course = _new_course(folder)
+    assignments = course.assignments()
+    print(f"Releasing {len(assignments)} assignments in {folder}, and handing in sample work.")
+    handed_in = {}
+    for assignment in assignments:
+        release(assignment)
+        handed_in[assignment.name] = _hand_in(assignment.handouts[0])
+    try:
+        graded = grade(assignments, progress=True)
+    except Unconfinable:
+        print("Code cannot be confined here. The sample answers are our own, so they run anyway.")
+        course.config.Grading.confine = False
+        graded = grade(assignments, progress=True)
+    print(*grading_summary(graded), sep="\n")
+
+    print(f"\nMarking the written answers, except {_LEFT_UNMARKED}'s. Scores, out of 20:")
+    columns, reports = [], []
+    for handout in course.handouts():
+        marked = _mark(handout, handed_in[handout.assignment.name])
+        columns.append([handout.assignment.name, *map(_score, marked)])
+        write_feedback(handout)
+        reports.append(write_report(handout)[0])
+    print(*table(list(zip(["", *sorted(_CLASS)], *columns))), sep="\n")
+    student, shown = _SHOWN
+    print("\nOpen these in a browser:")
+    pages = [("A student's feedback", course.handouts()[shown].feedback(student))]
+    pages += [("The class report", reports[shown])]
+    print(*table([(what, str(path)) for what, path in pages]), sep="\n")
+
+
+def _new_course(folder: Path) -> Course:
+    """An earlier demo is replaced. No other folder is touched."""
+    sign = folder / ".leaklab" / "demo"
+    if sign.is_file():
+        students = {path.name for path in folder.glob("submitted/*")}
+        if not students <= _CLASS.keys():
+            raise UserError(f"{folder} now holds other students' work. Name a new folder.")
+        shutil.rmtree(folder)
+    copy_course(folder)
+    write_atomically(sign, "")
+    return Course.open(folder)
+
+
+def _hand_in(handout: Handout) -> dict[str, dict[str, Sample]]:
+    bank = read_bank(handout.course.root / "answers" / handout.assignment.name)
+    work = {}
+    for student, skill in _CLASS.items():
+        rng = Random(f"{student} {handout.assignment.name}")
+        work[student] = sample_answers(bank, skill, rng) if skill else {}
+        notebook = filled(handout.release, {id: s.text for id, s in work[student].items()})
+        path = handout.submitted(student) / handout.source_path.name
+        write_atomically(path, json.dumps(notebook))
+    return work
+
+
+def _mark(handout: Handout, work: dict[str, dict[str, Sample]]) -> list[Result]:
+    """Stand in for a TA in the formgrader, going by each sample's label."""
+    with handout.course.gradebook() as gradebook:
+        for student, answers in work.items():
+            for task in handout.tasks:
+                if task.by_hand and task.id in answers and student != _LEFT_UNMARKED:
+                    where = (task.id, handout.name, handout.assignment.name, student)
+                    right, mark = answers[task.id].right, gradebook.find_grade(*where)
+                    mark.manual_score = task.max_score if right else 0.5
+                    mark.needs_manual_grade = False
+                    gradebook.find_comment(*where).manual_comment = None if right else _COMMENT
+        gradebook.db.commit()
+        return results(gradebook, handout)
+
+
+def _score(result: Result) -> str:
+    return f"{result.points_so_far:g} so far" if result.score is None else f"{result.score:g}"

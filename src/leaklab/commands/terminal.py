@@ -1,0 +1,46 @@
+"""What the commands share: the course in this folder, its assignments, and tidy output."""
+
+import argparse
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from leaklab.course.folder import Course, Handout
+from leaklab.scores.results import Status
+
+
+def here() -> Course:
+    return Course.open(Path.cwd())
+
+
+def add_assignments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="ASSIGNMENT", help="default: all")
+
+
+def add_sheet(parser: argparse.ArgumentParser) -> None:
+    what = "Canvas's gradebook export, or Moodle's grading worksheet"
+    parser.add_argument("--sheet", "--worksheet", type=Path, metavar="FILE", help=what)
+
+
+def released_handouts(names: Sequence[str]) -> list[Handout]:
+    return [handout for assignment in here().released(names) for handout in assignment.handouts]
+
+
+def shown(path: Path) -> str:
+    return os.path.relpath(path)
+
+
+def counted(name: str, statuses: Iterable[Status]) -> Iterator[str]:
+    """A line that counts each status, unless nobody has handed anything in."""
+    counts = Counter(statuses)
+    if counts.keys() - {Status.MISSING}:
+        yield f"  {name}: " + ", ".join(f"{counts[s]} {s}" for s in Status if counts[s])
+
+
+def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Aligned rows, with no control character from a student's file name reaching the terminal."""
+    shown = [["".join(c if c.isprintable() else "?" for c in cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*shown)]
+    for row in shown:
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()

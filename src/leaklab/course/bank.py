@@ -1,0 +1,56 @@
+"""Read the bank of model-written sample answers, and fill released notebooks from it."""
+
+import copy
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from leaklab.course.tasks import Notebook, grade_id, is_answer
+
+_LABEL = re.compile(r"^# %% (right|wrong): *(\S+).*\n", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One answer to a task. A wrong one's label is the name of its mistake."""
+
+    right: bool
+    label: str
+    text: str
+
+
+def read_bank(folder: Path) -> dict[str, list[Sample]]:
+    """An assignment's samples by task id, from `<task id>.py` and `<task id>.txt`."""
+    bank = {}
+    for path in sorted([*folder.glob("*.py"), *folder.glob("*.txt")]):
+        parts = _LABEL.split(path.read_text(encoding="utf-8"))[1:]
+        bank[path.stem] = [
+            Sample(kind == "right", label, text.strip())
+            for kind, label, text in zip(parts[::3], parts[1::3], parts[2::3])
+        ]
+    return bank
+
+
+def filled(release: Notebook, answers: Mapping[str, str]) -> Notebook:
+    """A copy of a released notebook with the given answers, by task id, typed in."""
+    notebook = copy.deepcopy(release)
+    for cell in filter(is_answer, notebook["cells"]):
+        cell["source"] = answers.get(grade_id(cell), cell["source"])
+    return notebook
+
+
+def sample_answers(
+    bank: Mapping[str, list[Sample]], skill: float, rng: Random
+) -> dict[str, Sample]:
+    """A made-up student's answers: right with chance `skill`, else mostly wrong, else absent."""
+    chosen = {}
+    for task, samples in bank.items():
+        right = rng.random() < skill
+        fitting = [sample for sample in samples if sample.right == right]
+        if fitting and (right or rng.random() < 0.8):
+            # Earlier samples are likelier, as a class has a few favourite mistakes.
+            weights = [1 / rank**1.5 for rank in range(1, len(fitting) + 1)]
+            chosen[task] = rng.choices(fitting, weights)[0]
+    return chosen

@@ -1,0 +1,1 @@
+"""From scores to the files that an LMS takes back."""

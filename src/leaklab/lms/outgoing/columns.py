@@ -1,0 +1,96 @@
+"""Find the column of an LMS's sheet that holds an assignment's grades, and its maximum."""
+
+import re
+from dataclasses import dataclass
+
+from leaklab.course.folder import Assignment
+from leaklab.errors import UserError
+from leaklab.lms.sheets import Sheet, number, plain
+from leaklab.lms.systems import Lms
+
+_CANVAS_ID = re.compile(r" ?\(\d+\)$")
+_FILLER = {"assignment", "homework", "hw", "lab", "leaklab"}
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    maximum: float
+    decimal_mark: str
+
+
+def find_column(sheet: Sheet, assignment: Assignment, title: str | None) -> Column:
+    is_canvas = sheet.lms is Lms.CANVAS
+    index, written = _canvas(sheet, assignment, title) if is_canvas else _moodle(sheet, title)
+    maximum = number(written)
+    if maximum is None or maximum <= 0:
+        raise UserError(
+            f"{sheet.path} gives {written!r} as the maximum of {sheet.header[index]!r}. "
+            "It must be a number above 0, written like 20 or 20.00."
+        )
+    grades = (written, *(row[index] for _, row in sheet.students))
+    marks = (m[1] for cell in grades if (m := re.search(r"\d([.,])\d+\s*$", cell)))
+    return Column(index, maximum, next(marks, "," if sheet.separator == ";" else "."))
+
+
+def _canvas(sheet: Sheet, assignment: Assignment, title: str | None) -> tuple[int, str]:
+    titles = {
+        i: _CANVAS_ID.sub("", text)
+        for i, text in enumerate(sheet.titles)
+        if _CANVAS_ID.search(text)
+    }
+    if title:
+        found = [i for i in titles if plain(title) in (titles[i], sheet.titles[i])]
+    else:
+        found = [i for i in titles if _names(titles[i], assignment)]
+        everything = assignment.course.assignments()
+        if len(titles) == 1 and not any(_names(t, a) for t in titles.values() for a in everything):
+            found = list(titles)
+    if len(found) != 1:
+        choices = ", ".join(repr(sheet.header[i]) for i in found or titles)
+        raise UserError(
+            f"{sheet.path} has {len(found) or 'no'} columns for {title or assignment.name}. "
+            + (f"Give --column one of {choices}." if titles else "Make the assignment in Canvas.")
+        )
+    for row in sheet.rows:
+        if "points possible" in map(plain, row):
+            return found[0], row[found[0]]
+    raise UserError(f"{sheet.path} has no Points Possible row. Export the gradebook again.")
+
+
+def _names(title: str, assignment: Assignment) -> bool:
+    """True of "Lab 1: Explore" for 01-explore, but not of "Explore quiz"."""
+    words = _words(title)
+    names = [assignment.name, *(handout.name for handout in assignment.handouts)]
+    return bool(words) and words in map(_words, names)
+
+
+def _words(title: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W\d_]+", title.casefold()) if word not in _FILLER]
+
+
+def _moodle(sheet: Sheet, title: str | None) -> tuple[int, str]:
+    grade, maximum = sheet.column(plain(title or "grade")), sheet.column("maximum grade")
+    if title and grade is None:
+        raise UserError(f"{sheet.path} has no column {title!r}.")
+    if maximum is None:
+        # Titles are translated, but the maximum always follows the grade.
+        after = range(1, len(sheet.header)) if grade is None else [grade + 1]
+        maxima = [i for i in after if i < len(sheet.header) and _follows_grades(sheet, i)]
+        if maxima:
+            grade, maximum = maxima[-1] - 1, maxima[-1]
+    if grade is None or maximum is None:
+        raise UserError(
+            f"{sheet.path} has no Grade column with a Maximum Grade beside it. "
+            "Have Moodle grade the assignment in points, not on a scale."
+        )
+    written = {number(row[maximum]): row[maximum] for _, row in sheet.students}
+    if len(written) > 1:
+        raise UserError(f"{sheet.path} gives several maxima: {sorted(written.values())[:3]}.")
+    return grade, written.popitem()[1]
+
+
+def _follows_grades(sheet: Sheet, index: int) -> bool:
+    maxima = {number(row[index]) for _, row in sheet.students}
+    grades = (row[index - 1] for _, row in sheet.students if row[index - 1].strip())
+    return len(maxima) == 1 and None not in maxima and None not in map(number, grades)

@@ -1,0 +1,65 @@
+"""Pick out of an autograded notebook what its student may see, task by task."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nbconvert.filters import strip_ansi
+
+from leaklab.course.folder import Handout
+from leaklab.course.tasks import Cell, grade_id, is_answer, read_notebook
+
+_LONGEST_TEXT, _MOST_LINES = 3000, 40  # of one output
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Literal["code", "markdown", "text", "error", "html", "picture"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Shown:
+    answer: list[Block] = field(default_factory=list)  # their own cells, with outputs
+    complaints: list[Block] = field(default_factory=list)  # of the visible checks that failed
+    plots: list[Block] = field(default_factory=list)  # drawn by the course's cells from the answer
+
+
+def shown_by_task(handout: Handout, student: str) -> dict[str, Shown]:
+    """Only the roles named here are read, so a test's or a staff cell's text has no way in."""
+    stubs = {grade_id(c): c["source"] for c in handout.release["cells"] if is_answer(c)}
+    found: dict[str, Shown] = defaultdict(Shown)
+    for cell in read_notebook(handout.autograded(student))["cells"]:
+        about = cell["metadata"].get("leaklab", {})
+        role, work = about.get("role"), found[about.get("task", "")]
+        if role in ("answer", "extra"):
+            text = about.get("text", cell["source"])
+            if text != stubs.get(grade_id(cell)):
+                work.answer.extend([Block(cell["cell_type"], text), *_outputs(cell)])
+        elif role in ("check", "given"):
+            work.plots.extend(block for block in _outputs(cell) if block.kind == "picture")
+        if role == "check":
+            errors = (output["evalue"] for output in cell["outputs"] if "evalue" in output)
+            work.complaints.extend(Block("error", _clipped(error)) for error in errors)
+    return found
+
+
+def _outputs(cell: Cell) -> Iterator[Block]:
+    # Jupyter, if it has saved the notebook since, stores a text as a list of lines.
+    for output in cell.get("outputs", ()):
+        data = {kind: "".join(value) for kind, value in output.get("data", {}).items()}
+        if picture := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
+            yield Block("picture", f"data:{picture};base64,{data[picture].strip()}")
+        elif "text/html" in data:
+            yield Block("html", data["text/html"])
+        elif "traceback" in output:
+            yield Block("error", _clipped("\n".join(output["traceback"])))
+        elif text := _clipped(data.get("text/plain") or "".join(output.get("text", ""))):
+            yield Block("text", text)
+
+
+def _clipped(text: str) -> str:
+    text = strip_ansi(text).rstrip()
+    kept = "\n".join(text[:_LONGEST_TEXT].split("\n")[:_MOST_LINES])
+    return kept if kept == text else f"{kept}\n[the rest is left out]"

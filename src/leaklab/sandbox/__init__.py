@@ -1,0 +1,1 @@
+"""Run students' code confined and within limits."""

@@ -1,0 +1,81 @@
+"""Read an assignment's marks from nbgrader's gradebook, a whole class in three queries."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from nbgrader import api
+from sqlalchemy import select
+
+from leaklab.course.folder import Handout
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One graded cell of one submission."""
+
+    automatic: float | None
+    by_hand: float | None
+    extra_credit: float | None
+    unresolved: bool  # the formgrader shows it as needing a person
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's submission in the gradebook."""
+
+    notebook_id: str  # as in the formgrader's address, /formgrader/submissions/<id>
+    timestamp: datetime | None  # UTC
+    seconds_late: float  # after any extension
+    late_penalty: float | None
+    marks: dict[str, Mark]  # by grade id
+    comments: dict[str, str]  # by hand, by task id
+
+
+def read_entries(
+    gradebook: api.Gradebook, handout: Handout, student: str | None = None
+) -> dict[str, Entry]:
+    """Entries by student id: the whole class's, or one student's."""
+    notebook, session = handout.row_in(gradebook), gradebook.db
+    cells = select(api.BaseCell.id, api.BaseCell.name).where(api.BaseCell.notebook == notebook)
+    names = {cell.id: cell.name for cell in session.execute(cells)}
+    query = (
+        select(api.SubmittedAssignment, api.SubmittedNotebook.id)
+        .add_columns(api.SubmittedNotebook.late_submission_penalty)
+        .join(api.SubmittedAssignment.notebooks)
+        .where(api.SubmittedNotebook.notebook_id == notebook.id)
+        .where(api.SubmittedAssignment.assignment_id == notebook.assignment_id)
+    )
+    grade, comment = api.Grade, api.Comment
+    grades = select(
+        *(grade.notebook_id, grade.cell_id),
+        *(grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade),
+    ).where(grade.cell_id.in_(names))  # nbgrader's only index on these tables starts with the cell
+    comments = select(comment.notebook_id, comment.cell_id, comment.manual_comment).where(
+        comment.cell_id.in_(names), comment.manual_comment.is_not(None)
+    )
+    if student is not None:
+        query = query.where(api.SubmittedAssignment.student_id == student)
+    submissions = session.execute(query).all()
+    if student is not None:
+        ids = [row[1] for row in submissions]
+        grades = grades.where(grade.notebook_id.in_(ids))
+        comments = comments.where(comment.notebook_id.in_(ids))
+
+    marks: dict[str, dict[str, Mark]] = defaultdict(dict)
+    for owner, cell, *values in session.execute(grades):
+        marks[owner][names[cell]] = Mark(*values)
+    texts: dict[str, dict[str, str]] = defaultdict(dict)
+    for owner, cell, text in session.execute(comments):
+        texts[owner][names[cell]] = text
+    return {
+        row.student_id: Entry(
+            owner, row.timestamp, _seconds_late(row), penalty, marks[owner], texts[owner]
+        )
+        for row, owner, penalty in submissions
+    }
+
+
+def _seconds_late(submission: api.SubmittedAssignment) -> float:
+    # nbgrader raises an error for an extension to an assignment that has no due date.
+    return submission.total_seconds_late if submission.assignment.duedate else 0.0

@@ -6,7 +6,7 @@ from leaklab.course.folder import Handout
 from leaklab.scores.gradebook import Entry
 from leaklab.scores.record import GradingRecord, Note
 
-_HOLDING = ("guess", "reach", "overtime")
+_HOLDING = ("guess", "reach", "trouble", "overtime")
 
 
 def reconciled(

@@ -19,7 +19,7 @@ from typing import Any, Literal
 from leaklab.course.tasks import Notebook
 from leaklab.errors import UserError
 
-FORMAT = 1
+FORMAT = 2
 
 # What stopped a cell, and the mistake's name for it.
 LIMIT_MISTAKES = {
@@ -51,16 +51,26 @@ class Note:
 
     repair    the notebook was mended, beyond doubt
     guess     it was mended by a guess; the score waits for a person
-    reach     its code reaches for the grader; the score waits for a person
+    reach     its code tampers with the tests; the score waits for a person
+    trouble   a guide or this machine may be at fault; the score waits for a person
     limit     a cell hit a limit or ended the kernel
     overtime  the notebook ran out of time, so tests went unrun; the score waits for a person
     changed   an answer changed after it was marked; the mark waits for a person
     override  a mark by hand hides an automatic score that has changed
     """
 
-    kind: Literal["repair", "guess", "reach", "limit", "overtime", "changed", "override"]
+    kind: Literal["repair", "guess", "reach", "trouble", "limit", "overtime", "changed", "override"]
     text: str
     grade: str = ""  # the grade id that a person resolves in the formgrader, if the score waits
+
+
+@dataclass(frozen=True)
+class Version:
+    """An answer that the student also wrote and that was not graded, for staff to choose from."""
+
+    task: str
+    text: str
+    scores: dict[str, float | None]  # what the task's tests give it, by grade id
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ class GradingRecord:
     scores: dict[str, float | None] = field(default_factory=dict)  # automatic, by grade id
     answers: dict[str, str] = field(default_factory=dict)  # digests, by task id
     notes: tuple[Note, ...] = ()
+    versions: tuple[Version, ...] = ()
+    confinement: str = ""  # how the code was confined: "none" if it was not, "" if unrecorded
 
     def stored(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
@@ -87,4 +99,5 @@ class GradingRecord:
             raise UserError("This course was graded by a newer leaklab. Upgrade leaklab.")
         stored["verdicts"] = {name: Verdict(**v) for name, v in stored["verdicts"].items()}
         stored["notes"] = tuple(Note(**note) for note in stored["notes"])
+        stored["versions"] = tuple(Version(**each) for each in stored.get("versions", ()))
         return cls(**stored)

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from leaklab.errors import UserError
 
@@ -12,8 +13,11 @@ COMMANDS = {
     "demo": "run the whole cycle on a sample class, in a folder of its own",
     "init": "make a new course folder with all of leaklab's assignments",
     "release": "make the students' notebooks from source/, and zip them for an LMS",
+    "roster": "read the class list from an LMS's export, or from a table of your own",
+    "due": "set a due date, or give one student an extension",
     "collect": "bring an LMS's download, or a folder of notebooks, into submitted/",
     "grade": "grade what is new or changed, and list who needs a person",
+    "mark": "open the marking page, or write and take back marking sheets",
     "feedback": "write each student's feedback page",
     "report": "write the class report, with and without names",
     "export": "write grades.csv; with an LMS's sheet, fill in a copy and pack the feedback",
@@ -41,6 +45,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="leaklab", description="Release, grade and report on the assignments in this folder."
     )
+    parser.add_argument("--version", action="version", version=f"leaklab {version('leaklab')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, does in COMMANDS.items():
         command = commands.add_parser(name, help=does, description=does)

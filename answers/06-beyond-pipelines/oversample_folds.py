@@ -1,0 +1,69 @@
+# %% right: drawn-at-random
+def oversample_folds(folds, labels):
+    result = []
+    for training, held_out in folds:
+        ones = [row for row in training if labels[row] == 1]
+        gap = (labels[training] == 0).sum() - len(ones)
+        result.append((np.concatenate([training, np.random.choice(ones, gap)]), held_out.copy()))
+    return result
+
+
+# %% right: lists
+def oversample_folds(folds, labels):
+    def balanced(rows):
+        first = next(row for row in rows if labels[row])
+        return list(rows) + [first] * int(len(rows) - 2 * labels[rows].sum())
+
+    return [(balanced(training), list(held_out)) for training, held_out in folds]
+
+
+# %% wrong: copies-from-outside rare rows of the whole table
+def oversample_folds(folds, labels):
+    rare = np.flatnonzero(labels == 1)
+    return [(np.append(t, np.resize(rare, len(t) - 2 * labels[t].sum())), h) for t, h in folds]
+
+
+# %% wrong: copies-from-outside positions for row numbers
+def oversample_folds(folds, labels):
+    result = []
+    for training, held_out in folds:
+        rare = np.flatnonzero(labels[training] == 1)
+        result.append(
+            (np.append(training, np.resize(rare, len(training) - 2 * len(rare))), held_out)
+        )
+    return result
+
+
+# %% wrong: held-out-changed
+def oversample_folds(folds, labels):
+    def balanced(rows):
+        rare = rows[labels[rows] == 1]
+        return np.append(rows, np.resize(rare, max(0, len(rows) - 2 * len(rare))))
+
+    return [(balanced(training), balanced(held_out)) for training, held_out in folds]
+
+
+# %% wrong: not-balanced whole multiples only
+def oversample_folds(folds, labels):
+    result = []
+    for training, held_out in folds:
+        rare, common = training[labels[training] == 1], training[labels[training] == 0]
+        result.append((np.append(common, np.tile(rare, len(common) // len(rare))), held_out))
+    return result
+
+
+# %% wrong: training-rows-lost undersamples
+def oversample_folds(folds, labels):
+    result = []
+    for training, held_out in folds:
+        rare, common = training[labels[training] == 1], training[labels[training] == 0]
+        result.append((np.append(rare, common[: len(rare)]), held_out))
+    return result
+
+
+# %% wrong: changes-input
+def oversample_folds(folds, labels):
+    for place, (training, held_out) in enumerate(folds):
+        rare = training[labels[training] == 1]
+        folds[place] = np.append(training, np.resize(rare, len(training) - 2 * len(rare))), held_out
+    return folds

@@ -1,0 +1,75 @@
+"""Due dates and extensions, in UTC as nbgrader keeps them.
+
+nbgrader holds an extension on a submission's row, and such a row makes its student look handed in.
+So an extension also has a row in a table of ours, from which grading copies it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from nbgrader import api
+from sqlalchemy import Column, Connection, DateTime, MetaData, String, Table, inspect, select
+
+_GRANTED = Table(
+    "leaklab_extension",
+    MetaData(),
+    Column("assignment_id", String(32), primary_key=True),
+    Column("student_id", String(128), primary_key=True),
+    Column("until", DateTime, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Deadlines:
+    due: datetime | None
+    extended: Mapping[str, datetime]  # by student id
+
+    def of(self, student: str) -> datetime | None:
+        """An extension never shortens anyone's time, though the class's date be moved past it."""
+        return self.due and max(self.due, self.extended.get(student, self.due))
+
+    def extension(self, student: str) -> timedelta | None:
+        own = self.of(student)
+        return own - self.due if own and self.due and own > self.due else None
+
+
+def read_deadlines(gradebook: api.Gradebook, assignment: str) -> Deadlines:
+    row = gradebook.find_assignment(assignment)
+    extended = _granted(gradebook.db.connection(), assignment_id=row.id)
+    for submission in row.submissions:
+        # nbgrader's own column counts, as `Gradebook.grant_extension` writes only there.
+        if row.duedate and submission.extension:
+            extended[submission.student_id] = row.duedate + submission.extension
+        elif row.duedate and extended.get(submission.student_id, row.duedate) > row.duedate:
+            del extended[submission.student_id]
+    return Deadlines(row.duedate, extended)
+
+
+def save_deadlines(gradebook: api.Gradebook, assignment: str, deadlines: Deadlines) -> None:
+    """The caller commits."""
+    row, connection = gradebook.find_assignment(assignment), gradebook.db.connection()
+    _GRANTED.create(connection, checkfirst=True)
+    connection.execute(_GRANTED.delete().filter_by(assignment_id=row.id))
+    for student, until in deadlines.extended.items():
+        values = {"assignment_id": row.id, "student_id": student, "until": until}
+        connection.execute(_GRANTED.insert(), values)
+    row.duedate = deadlines.due
+    for submission in row.submissions:
+        submission.extension = deadlines.extension(submission.student_id)
+
+
+def extension_for(connection: Connection, assignment_id: str, student: str) -> timedelta | None:
+    """What a new submission's row starts with."""
+    if granted := _granted(connection, assignment_id=assignment_id, student_id=student):
+        due = connection.scalar(select(api.Assignment.duedate).filter_by(id=assignment_id))
+        return Deadlines(due, granted).extension(student)
+    return None
+
+
+def _granted(connection: Connection, **where: str) -> dict[str, datetime]:
+    if not inspect(connection).has_table(_GRANTED.name):
+        return {}
+    return {
+        row.student_id: row.until for row in connection.execute(select(_GRANTED).filter_by(**where))
+    }

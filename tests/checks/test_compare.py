@@ -122,7 +122,7 @@ def test_any_spelling_agrees_until_one_value_moves(seed):
     rng = np.random.default_rng(seed)
     for _ in range(40):
         shape = rng.integers(1, 5, rng.integers(1, 3))
-        values = rng.choice([-1, 1], shape) * 10 ** rng.uniform(-3, 9, shape)
+        values = rng.choice([-1, 1], shape) * 10 ** (rng.uniform(-3, 9) + rng.uniform(0, 1, shape))
         values[rng.random(shape) < 0.1] = np.nan
         noisy, moved = values * (1 + rng.uniform(-1e-9, 1e-9, shape)), values.copy()
         place = rng.integers(values.size)

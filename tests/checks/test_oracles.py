@@ -5,7 +5,17 @@ from unittest.mock import ANY
 import numpy as np
 import pytest
 
-from leaklab.checks import Failure, Function, Mistake, check_function, check_value, silently_wrong
+from leaklab.checks import (
+    Failure,
+    Function,
+    Mistake,
+    check_function,
+    check_value,
+    contracts,
+    inputs,
+    numbers,
+    silently_wrong,
+)
 
 CASES = [(np.array([1.0, 2.0, 9.1234567]),), (np.array([-4.0, 0.1234567]),), (np.array([5.0]),)]
 MISTAKES = [
@@ -118,3 +128,67 @@ def test_only_a_wrong_result_is_silently_wrong():
     assert silently_wrong(Function(lambda n: n // 2), (3,), 1.5)
     assert not silently_wrong(Function(lambda n: n / 2), (3,), 1.5)
     assert not silently_wrong(Function(len), (3,), 1.5)
+
+
+def hint(answer, expected):
+    with pytest.raises(Failure) as caught:
+        check_function(Function(lambda: answer), on=[()], expect=lambda: expected)
+    return caught.value.hint
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "words"),
+    [
+        ([1, 2], 1.5, "asks for one number"),
+        (1.5, np.ones(2), "is one number"),
+        (np.eye(2, 3), np.eye(3, 2), "other way round"),
+        (np.ones((2, 1)), np.ones(2), "nested"),
+        ([[1], [2, 3]], [[1], [2]], "or a part of it"),
+        ([1, None], [1, 2], "A part of your answer is `None`"),
+        ([1, 3], {1, 2}, "right items"),
+        ([2, 3, 1], [1, 2, 3], "another order"),
+        (-2.5, 2.5, "opposite sign"),
+        ((1, 5), (1, 2), "first part of your answer is right"),
+        ((5, 2), (1, 2), "second part of your answer is right"),
+        ((5, 6), (1, 2), "not the right value"),
+    ],
+)
+def test_a_general_hint_is_worded_for_what_was_seen(answer, expected, words):
+    assert words in hint(answer, expected)
+
+
+def test_two_mistakes_that_the_cases_cannot_separate_are_not_named():
+    mistakes = [Mistake("largest", np.max, "."), Mistake("last", lambda column: column[-1], ".")]
+    check = {"on": CASES, "expect": np.mean, "mistakes": mistakes}
+    assert verdict(check_function, Function(max), **check) == "sometimes-wrong"
+    more = [(np.array([3.0, 1.0]),)]
+    assert verdict(check_function, Function(max), more=more, **check) == "largest"
+
+
+def test_further_cases_never_fail_an_answer():
+    answer = Function(lambda column: column.mean() * (len(column) < 4))
+    check_function(answer, on=CASES, expect=np.mean, more=[(np.ones(4),)])
+
+
+def test_a_mistake_may_be_made_in_several_ways():
+    mistakes = [Mistake("an-end", [np.min, np.max], ".")]
+    found = verdict(check_function, Function(max), on=CASES, expect=np.mean, mistakes=mistakes)
+    assert found == "an-end"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_single_precision_passes_even_near_zero(seed):
+    def correlations(X, y):
+        return (y - y.mean()) / y.std() @ ((X - X.mean(axis=0)) / X.std(axis=0)) / len(y)
+
+    answer = Function(lambda X, y: correlations(np.float32(X), np.float32(y)))
+    case = inputs.noise(np.random.default_rng(seed), 30, 200)
+    check_function(answer, on=[case], expect=correlations, also=[contracts.tiny_units])
+
+
+@pytest.mark.parametrize(
+    ("result", "name"),
+    [([1, 2], None), (None, "returns-nothing"), (["1", "2"], "wrong-type"), (3, "wrong-shape")],
+)
+def test_a_result_is_read_as_numbers_or_gets_a_verdict(result, name):
+    assert verdict(numbers, result, (2,)) == name

@@ -1,9 +1,12 @@
-"""What hidden tests import. `inputs`, `plots` and `probes` are imported as modules."""
+"""What hidden tests import.
+
+`contracts`, `estimators`, `inputs`, `leaks`, `plots` and `probes` are imported as modules.
+"""
 
 from leaklab.checks.answers import Answers, Function, hidden_test, shared
 from leaklab.checks.compare import same
 from leaklab.checks.conduct import check_by_hand, check_unchanged, guarded
-from leaklab.checks.oracles import Mistake, check_function, check_value, silently_wrong
+from leaklab.checks.oracles import Mistake, check_function, check_value, numbers, silently_wrong
 from leaklab.checks.verdicts import Failure, require
 
 __all__ = [
@@ -17,6 +20,7 @@ __all__ = [
     "check_value",
     "guarded",
     "hidden_test",
+    "numbers",
     "require",
     "same",
     "shared",

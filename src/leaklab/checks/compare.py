@@ -4,7 +4,7 @@ The expected value's own form says what to accept. The answer is turned into pla
 text first, so its `__eq__` is never asked.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +15,29 @@ import numpy as np
 class Tolerance:
     relative: float = 1e-6
     absolute: float = 1e-8
+    float32: bool = True  # whether to allow for work in single precision
 
     @classmethod
     def of(cls, decimals: int | None) -> "Tolerance":
         """Accept any rounding to `decimals` places or finer; with None, only float error."""
-        return cls() if decimals is None else cls(1e-9, 0.5 * 10.0**-decimals + 1e-9)
+        return cls() if decimals is None else cls(1e-9, 0.5 * 10.0**-decimals + 1e-9, False)
+
+    @classmethod
+    def for_case(cls, case: Sequence[Any]) -> "Tolerance":
+        """Float error for a function's result. Small inputs make small differences count."""
+        arrays = [np.asarray(part) for part in case if hasattr(part, "__array__")]
+        sizes = [_largest(array) for array in arrays if array.ndim and array.dtype.kind == "f"]
+        sizes += [
+            _largest(np.array(part))
+            for part in case
+            if isinstance(part, list) and all(isinstance(item, float) for item in part)
+        ]
+        unit = min(filter(None, sizes), default=1.0)
+        return cls(absolute=cls.absolute * (unit if unit < 1e-4 else 1))
+
+
+def _largest(values: np.ndarray) -> float:
+    return float(abs(values[np.isfinite(values)]).max(initial=0))
 
 
 def same(answer: Any, expected: Any, decimals: int | None = None) -> bool:
@@ -54,12 +72,31 @@ def _number_difference(answer: Any, expected: Any, tolerance: Tolerance) -> str 
     got, wanted = np.array(answer, dtype=float), np.array(expected, dtype=float)
     if got.shape != wanted.shape and not (got.size == 1 and wanted.ndim == 0):
         return "wrong-shape"
-    # Operators, not np.allclose: a notebook can replace a function, but not an operator.
-    gap, allowed = got - wanted, tolerance.absolute + tolerance.relative * abs(wanted)
-    close = (gap <= allowed) & (-gap <= allowed) & (wanted - wanted == 0)
-    if (close | (got == wanted) | ((got != got) & (wanted != wanted))).all():
+    allowed = tolerance.absolute + tolerance.relative * abs(wanted)
+    if _within(got, wanted, allowed):
+        return None
+    inexact = tolerance.float32 and np.asarray(expected).dtype.kind == "f"
+    if inexact and _within(got, wanted, allowed + _float32_error(wanted, tolerance.absolute)):
         return None
     return "not-finite" if (~np.isfinite(got) & np.isfinite(wanted)).any() else "wrong-value"
+
+
+def _within(got: np.ndarray, wanted: np.ndarray, allowed: np.ndarray) -> bool:
+    # Operators, not np.allclose: a notebook can replace a function, but not an operator.
+    gap = got - wanted
+    close = (gap <= allowed) & (-gap <= allowed) & (wanted - wanted == 0)
+    return bool((close | (got == wanted) | ((got != got) & (wanted != wanted))).all())
+
+
+def _float32_error(wanted: np.ndarray, zero: float) -> np.ndarray:
+    """How far single precision may stray.
+
+    A value near zero is what is left of larger ones, so it inherits their error. Those are taken
+    to be as large as the array's lower quartile, or as 1 unless the whole array is far smaller.
+    """
+    sizes = abs(wanted[np.isfinite(wanted) & (abs(wanted) > zero)])
+    typical = float(np.sort(sizes)[sizes.size // 4]) if sizes.size else 1.0
+    return 1e-5 * abs(wanted) + 4e-6 * min(max(typical, 1), 100 * typical)
 
 
 def _sequence_difference(answer: Any, expected: Iterable[Any], tolerance: Tolerance) -> str | None:

@@ -70,3 +70,9 @@ def large(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     features, target = regression(rng, rows, 12)
     features[-9:], target[-9:] = features[:9], target[:9]
     return features, target
+
+
+def codes(rng: Generator, rows: int, groups: int) -> np.ndarray:
+    """Unevenly spaced group codes, in no order. The first row is its group's only one."""
+    rare, *common = rng.choice(np.arange(1, 5 * groups), groups, replace=False)
+    return np.append(rare, rng.permutation(np.resize(common, rows - 1)))

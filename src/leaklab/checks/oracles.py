@@ -2,27 +2,59 @@
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from leaklab.checks.compare import Tolerance, difference, same
-from leaklab.checks.verdicts import Failure
+import numpy as np
 
-Case = tuple[Any, ...]
+from leaklab.checks.compare import Tolerance, difference, same
+from leaklab.checks.contracts import Case as Case
+from leaklab.checks.contracts import Contract
+from leaklab.checks.verdicts import Failure, require
+from leaklab.checks.wording import is_rounded, worded
+
 Reader = Callable[[Any], Any]
+# Takes a function and a case that it gets wrong, and raises a failure if it can show a leak.
+Probe = Callable[[Callable[..., Any], Case], None]
 
 
 @dataclass(frozen=True)
 class Mistake:
     """A foreseen slip.
 
-    `gives` is a function that makes the slip (for `check_function`), or the value that it leads
-    to (for `check_value`). The hint says what is wrong, the likely cause and what to try.
+    For `check_function`, `gives` is a function that makes the slip, or a list of ways to make it.
+    For `check_value` it is the value that the slip leads to. The hint says what is wrong, the
+    likely cause and what to try.
     """
 
     name: str
     gives: Any
     hint: str
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One call of the answer. `got` is its result, or the failure that stands in for it."""
+
+    case: Case
+    got: Any
+    wanted: Any
+
+    def fault(self, wanted: Any, *, float32: bool = True) -> str | None:
+        if isinstance(self.got, Failure):
+            return self.got.name
+        return difference(self.got, wanted, replace(Tolerance.for_case(self.case), float32=float32))
+
+    @property
+    def right(self) -> bool:
+        if self.fault(self.wanted, float32=False) is None:
+            return True
+        # What is allowed for single precision is not allowed for rounding.
+        return self.fault(self.wanted) is None and not is_rounded([self.got], [self.wanted])
+
+    @property
+    def raised(self) -> bool:
+        return isinstance(self.got, Failure) and self.got.name == "raised-error"
 
 
 def check_value(
@@ -36,12 +68,9 @@ def check_value(
     """Check a typed or computed value, which may be rounded to `decimals` places or finer."""
     answer = _read(answer, read)
     fault = difference(answer, expect, Tolerance.of(decimals))
-    if fault is None:
-        return
-    for mistake in mistakes:
-        if same(answer, mistake.gives, decimals):
-            raise Failure(mistake.name, mistake.hint)
-    raise Failure(fault)
+    if fault is not None:
+        _name([mistake for mistake in mistakes if same(answer, mistake.gives, decimals)])
+        raise worded(fault, [(answer, expect)])
 
 
 def check_function(
@@ -51,23 +80,37 @@ def check_function(
     expect: Callable[..., Any],
     mistakes: Iterable[Mistake] = (),
     read: Reader | None = None,
+    also: Iterable[Contract] = (),
+    more: Iterable[Case] = (),
+    probe: Probe | Sequence[Probe] = (),
 ) -> None:
     """Check that `answer(*case)` is `expect(*case)` for every case.
 
-    `read` turns the student's result into the form that `expect` returns. A mistake is named
-    when it agrees with the answer on every case; it agrees with an error by raising one too.
+    `read` turns the student's result into the form that `expect` returns. Each contract in `also`
+    adds awkward versions of the first case. The rest only explain a failure: the cases in `more`
+    help to tell mistakes apart, and if none fits, `probe` looks for a leak.
     """
     cases = list(on)
     if not cases:
         raise ValueError("check_function needs at least one case")
-    got = [_attempt(answer, case, read) for case in cases]
-    wanted = [expect(*copy.deepcopy(case)) for case in cases]
-    if all(map(_agrees, got, wanted)):
-        return
-    for mistake in mistakes:
-        if _explains(mistake, cases, got):
-            raise Failure(mistake.name, mistake.hint)
-    raise _unforeseen(got, wanted)
+
+    def tried(case: Case) -> _Trial:
+        return _Trial(case, _attempt(answer, case, read), expect(*copy.deepcopy(case)))
+
+    trials, broken = [tried(case) for case in cases], None
+    if all(trial.right for trial in trials):
+        found = _first_broken(also, cases[0], tried)
+        if found is None:
+            return
+        broken, trial = _narrowed(*found, cases[0], tried)
+        trials.append(trial)
+    trials += map(tried, more)
+    _name([mistake for mistake in mistakes if _explains(mistake, trials)])
+    if broken != "model-reused":  # a leak already, and named more closely than a probe can
+        for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:3]:
+            for look in [probe] if callable(probe) else probe:
+                look(answer, trial.case)
+    raise Failure(broken) if broken else _unforeseen(trials)
 
 
 def silently_wrong(answer: Callable[..., Any], case: Case, expected: Any) -> bool:
@@ -80,6 +123,16 @@ def silently_wrong(answer: Callable[..., Any], case: Case, expected: Any) -> boo
     return not isinstance(result, Failure) and not same(result, expected)
 
 
+def numbers(result: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
+    """A student's result as an array of floats, or the verdict on why it is not one."""
+    require(result is not None, "returns-nothing")
+    values: np.ndarray = _read(result, lambda given: np.array(given, dtype=float))
+    require(difference(result, values, Tolerance()) is None, "wrong-type")
+    if shape is not None and values.shape != shape:
+        raise worded("wrong-shape", [(values, np.full(shape, np.inf))])
+    return values
+
+
 def never_varies(results: Sequence[Any]) -> bool:
     """Whether several results of one function are all the same."""
     return len(results) > 1 and all(same(result, results[0]) for result in results[1:])
@@ -90,7 +143,7 @@ def _read(result: Any, read: Reader | None) -> Any:
         return result
     try:
         return read(result)
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise Failure("wrong-type") from error
 
 
@@ -104,47 +157,64 @@ def _attempt(answer: Callable[..., Any], case: Case, read: Reader | None) -> Any
         return failure
 
 
-def _agrees(got: Any, wanted: Any) -> bool:
-    return not isinstance(got, Failure) and same(got, wanted)
+def _first_broken(
+    contracts: Iterable[Contract], case: Case, tried: Callable[[Case], _Trial]
+) -> tuple[Contract, _Trial] | None:
+    for contract in contracts:
+        for trial in map(tried, contract.cases(case)):
+            if not (trial.right or (trial.raised and contract.may_raise)):
+                return contract, trial
+    return None
 
 
-def _explains(mistake: Mistake, cases: Sequence[Case], got: Sequence[Any]) -> bool:
-    # An answer that only ever raises resembles no mistake in particular.
-    if all(isinstance(result, Failure) for result in got):
+def _narrowed(
+    contract: Contract, trial: _Trial, case: Case, tried: Callable[[Case], _Trial]
+) -> tuple[str | None, _Trial]:
+    """The verdict of the one contract that is to blame, if one is, and the trial that shows it."""
+    contract, trial = _first_broken(contract.parts, case, tried) or (contract, trial)
+    control = contract.control and contract.control.of(*contract.positions)
+    misbehaved = isinstance(trial.got, Failure) and not trial.raised
+    if contract.parts or misbehaved or (control and _first_broken([control], trial.case, tried)):
+        return None, trial
+    return contract.verdict, trial
+
+
+def _name(matching: Sequence[Mistake]) -> None:
+    """Raise the mistake that fits. If the cases cannot tell two apart, neither is known."""
+    if len({mistake.name for mistake in matching}) == 1:
+        raise Failure(matching[0].name, matching[0].hint)
+
+
+def _explains(mistake: Mistake, trials: Sequence[_Trial]) -> bool:
+    # Many slips raise an error, so only a wrong result can point to one of them.
+    if all(trial.right or isinstance(trial.got, Failure) for trial in trials):
         return False
-    for case, result in zip(cases, got):
-        try:
-            slip = mistake.gives(*copy.deepcopy(case))
-        except Exception:
-            if not isinstance(result, Failure):
-                return False
-        else:
-            if not _agrees(result, slip):
-                return False
-    return True
+    ways = [mistake.gives] if callable(mistake.gives) else mistake.gives
+    return any(all(_gives(way, trial) for trial in trials) for way in ways)
 
 
-def _unforeseen(got: Sequence[Any], wanted: Sequence[Any]) -> Failure:
+def _gives(slip: Callable[..., Any], trial: _Trial) -> bool:
+    """Whether the slip has the answer's result. It agrees with an error by raising one too."""
+    try:
+        result = slip(*copy.deepcopy(trial.case))
+    except Exception:
+        return isinstance(trial.got, Failure)
+    return trial.fault(result) is None
+
+
+def _unforeseen(trials: Sequence[_Trial]) -> Failure:
     """The most useful general thing to say of results that no named mistake explains."""
+    got, wanted = [trial.got for trial in trials], [trial.wanted for trial in trials]
     for result in got:
         if isinstance(result, Failure):
             return result
-    faults = [difference(*pair, Tolerance()) for pair in zip(got, wanted)]
-    first = next(filter(None, faults))
-    if first not in ("returns-nothing", "wrong-type") and never_varies(got):
-        return Failure(first if never_varies(wanted) else "ignores-input")
-    if first != "wrong-value":
-        return Failure(first)
-    if any(same(got, wanted, places) and _is_rounded(got, places) for places in range(1, 6)):
-        return Failure("rounded")
-    return Failure("sometimes-wrong" if None in faults else "wrong-value")
-
-
-def _is_rounded(result: Any, places: int) -> bool:
-    if result is None or isinstance(result, str):
-        return True
-    if hasattr(result, "items"):
-        result = [value for _, value in result.items()]
-    if isinstance(result, Iterable) and getattr(result, "ndim", None) != 0:
-        return all(_is_rounded(item, places) for item in result)
-    return not abs(round(float(result), places) - float(result)) > 1e-12
+    wrong = [trial for trial in trials if not trial.right]
+    first = wrong[0].fault(wrong[0].wanted) or "wrong-value"
+    if first not in ("returns-nothing", "wrong-type"):
+        if never_varies(got) and not never_varies(wanted):
+            return Failure("ignores-input")
+        if first == "wrong-value" and is_rounded(got, wanted):
+            return Failure("rounded")
+    if first == "wrong-value" and len(wrong) < len(trials):
+        return Failure("sometimes-wrong")
+    return worded(first, [(trial.got, trial.wanted) for trial in wrong])

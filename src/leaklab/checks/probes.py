@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import joblib
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.pipeline import Pipeline
 
 from leaklab.checks.answers import student_code
@@ -117,7 +117,7 @@ class Record:
 
 
 class Recorder(Line):
-    """A `Line` that reports each fit to `record`. Call student code `in_one_process`."""
+    """A `Line` that reports each fit to `record`."""
 
     def __init__(self, record: Record) -> None:
         self.record = record
@@ -148,6 +148,37 @@ class Neighbours(RegressorMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         distances = ((np.asarray(X, dtype=float)[:, None] - self.rows_) ** 2).sum(axis=2)
         return self.targets_[distances.argsort(axis=1)[:, : self.n_neighbors]].mean(axis=1)
+
+
+class Remembering(RegressorMixin, BaseEstimator):
+    """`model`, made to build on its earlier fits, as one with `warm_start` does. Clones forget."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.seen_ = [*getattr(self, "seen_", []), (np.array(X), np.array(y))]
+        self.fitted_ = clone(self.model).fit(*map(np.concatenate, zip(*self.seen_)))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return np.asarray(self.fitted_.predict(X))
+
+
+def out_of_fold(model: Any, X: Any, y: Any) -> np.ndarray:
+    """Each row's prediction from a clone of the model that was fitted without its fold."""
+    X, y = np.asarray(X), np.asarray(y)
+    return np.concatenate([clone(model).fit(X[a], y[a]).predict(X[b]) for a, b in folds(len(y))])
+
+
+def mean_of_folds(errors: Any) -> float:
+    """The mean of the five folds' means, given one error for each row."""
+    return float(np.mean([fold.mean() for fold in np.array_split(np.asarray(errors), 5)]))
+
+
+def cv_mae(model: Any, X: Any, y: Any) -> float:
+    """The mean of the five folds' mean absolute errors."""
+    return mean_of_folds(abs(out_of_fold(model, X, y) - np.asarray(y)))
 
 
 def steps_of(model: Any) -> list[Any]:

@@ -19,12 +19,12 @@ GENERAL_HINTS = {
         "`return`, so check its last line."
     ),
     "wrong-type": (
-        "Your answer is not the kind of value that the task asks for. Print its `type` and "
-        "compare that with the task's wording."
+        "Your answer, or a part of it, is not in the form that the task asks for. Print it, and "
+        "compare its type and its parts with the task's wording."
     ),
     "wrong-shape": (
-        "Your answer has too many or too few values, or has them in another shape. Work out how "
-        "many a small input should give, then check which axis you reduce along."
+        "Your answer, or a part of it, has too many or too few values, or has them in another "
+        "shape. Work out what a small input should give, and print your result beside it."
     ),
     "wrong-labels": (
         "Your answer's keys or labels are not the ones that the task names. Print them and "
@@ -35,16 +35,17 @@ GENERAL_HINTS = {
         "zero spreads through a whole calculation, so find the first step that makes one."
     ),
     "ignores-input": (
-        "Your function gives the same result whatever it is passed. It probably uses a typed "
-        "number or a notebook variable. Compute the result from its arguments alone."
+        "Your function gave one and the same result for inputs whose results should differ. Check "
+        "that it works from its arguments, not from a typed number or a notebook variable."
     ),
     "rounded": (
         "Your result is right only to a few decimals, so it was probably rounded. Return the "
         "full value, and round only when you print."
     ),
     "sometimes-wrong": (
-        "Your function is right on some inputs and wrong on others, so it assumes something "
-        "that the task does not promise. Try other sizes, negative values, ties and gaps."
+        "Your function is right on some inputs and wrong on others. Look for something that it "
+        "takes for granted, and try it on other sizes and on each kind of input that the task "
+        "allows."
     ),
     "wrong-value": (
         "Your answer has the right form but not the right value. Work a tiny case on paper, "
@@ -70,14 +71,136 @@ GENERAL_HINTS = {
         "A reader cannot tell which line or bar is which. Give each a `label=` in the words that "
         "the task asks for, and call `legend()` after drawing them."
     ),
+    "wrong-on-integers": (
+        "Your function is right on floats, but not on the same values held as integers. An array "
+        "of integers, and any `copy` or `..._like` of it, cannot hold decimals. Work in floats."
+    ),
+    "wrong-in-tiny-units": (
+        "Your function goes wrong when the same data is given in very small units. Look for "
+        "anything of a fixed size: rounding, a small number added, a threshold, or `isclose`."
+    ),
+    "wrong-in-huge-units": (
+        "Your function goes wrong when the same data is given in very large units. Look for "
+        "anything of a fixed size, such as a limit or a starting value."
+    ),
+    "wrong-on-negatives": (
+        "Your function goes wrong when the data is shifted to hold zeros and negative values. "
+        "They are values like any other, so look for a step that treats them differently."
+    ),
+    "wrong-on-repeats": (
+        "Your function goes wrong when values or rows repeat. Each one counts every time that it "
+        "occurs, so look for a step that merges equal values or finds a row by its value."
+    ),
+    "wrong-on-copies": (
+        "Your function goes wrong when one column is an exact copy of another. Tell columns "
+        "apart by their names or positions, not by their values."
+    ),
+    "wrong-on-two-codes": (
+        "Your function goes wrong when a column holds just two different codes. Two groups "
+        "follow the same rule as any other number of them."
+    ),
+    "wrong-on-rare-codes": (
+        "Your function goes wrong when a code occurs in only one row. A rare group follows the "
+        "same rule as a common one."
+    ),
+    "wrong-on-extremes": (
+        "Your function goes wrong when one row lies far from the rest. Check that every row "
+        "counts as the task says, the first and the last included."
+    ),
+    "model-reused": (
+        "One copy of the model is fitted more than once. A model that builds on its last fit then "
+        "remembers rows that are now held out, which is a leak. Make a fresh clone for each fit."
+    ),
+    "no-clone": (
+        "The caller's model comes back fitted, so it remembers rows that a later score may hold "
+        "out. Fit `clone(model)`, never `model` itself."
+    ),
+    "already-fitted": (
+        "The pipeline, or a step of it, has already learned from some rows, which can leak into a "
+        "score. Leave out `fit`: the caller decides which rows it may see."
+    ),
+    "shared-object": (
+        "Two calls return the same object or share a step, so fitting one changes the other. "
+        "Create every step inside the function."
+    ),
+    "fit-returns-nothing": (
+        "`fit` does not hand back the object that it was called on, so no call can be chained "
+        "after it. End it with `return self`."
+    ),
+    "not-from-last-fit": (
+        "The result does not come from this object's latest `fit` alone, so one fold can leak "
+        "into the next. Let `fit` replace all that was learned, and keep that on `self`."
+    ),
+    "keeps-callers-array": (
+        "The result changed when the caller wrote into the training table after `fit`. Work out "
+        "what is to be learned inside `fit`, and store that, not the table."
+    ),
+    "learns-after-fit": (
+        "A row's result depends on other rows that were passed after `fit`, which is a leak. "
+        "Learn in `fit` only, and afterwards just apply what it stored."
+    ),
+    "leaks-targets": (
+        "This leaks. Changing the target of one held-out row changed what its own fold learned "
+        "or predicted. Whatever a fold learns or chooses must come from its training rows alone."
+    ),
+    "leaks-features": (
+        "This leaks. Changing the features of one held-out row changed what its own fold learned, "
+        "or how its other rows were treated. Learn every step from the training rows alone."
+    ),
+    "scored-on-training-rows": (
+        "This leaks. Each model predicts rows that it was fitted on, so nothing is held out. Fit "
+        "on a fold's training rows, and predict the others."
+    ),
 }
+
+# Closer wordings of a general hint, by the verdict's name and then by what was seen.
+WORDINGS = {
+    "returns-nothing": {
+        "part": "A part of your answer is `None`. Print it, and find the step that gives nothing.",
+    },
+    "wrong-shape": {
+        "not-one": "The task asks for one number, and your answer is a collection of them.",
+        "just-one": "Your answer is one number, and the task asks for a list or an array of them.",
+        "transposed": (
+            "Your answer has its rows and columns the other way round. Read again what the task "
+            "puts first, and how it groups the values."
+        ),
+        "extra-axis": (
+            "Your answer has the right count of values, but is nested more or less deeply than "
+            "the task asks. Print its `np.shape`."
+        ),
+    },
+    "wrong-value": {
+        "members": (
+            "Your answer does not hold the right items. Take a small case, decide on paper which "
+            "belong, and compare them with yours one by one."
+        ),
+        "order": "Your answer has the right values in another order. Read which the task asks for.",
+        "sign": "Your answer has the right size and the opposite sign. Find where the sign turns.",
+        "first": (
+            "The second part of your answer is right, and the first is not. Work the first out on "
+            "a tiny case, and compare each step."
+        ),
+        "second": (
+            "The first part of your answer is right, and the second is not. Work the second out "
+            "on a tiny case, and compare each step."
+        ),
+    },
+}
+
+# Verdicts that say what went wrong, but nothing of what the student misunderstood.
+SYMPTOMS = frozenset(
+    {"not-attempted", "not-defined", "not-a-function", "raised-error", "returns-nothing"}
+    | {"wrong-type", "wrong-shape", "wrong-labels", "not-finite", "no-plot"}
+    | {"wrong-value", "sometimes-wrong"}
+)
 
 
 class Failure(AssertionError):
     """A failed test: the mistake's name, and a hint for the student.
 
-    The grader shows a name or a hint only if it is in `GENERAL_HINTS` or stands, whole, as a
-    string in the hidden test. A hint built at run time could carry hidden inputs out.
+    The grader shows a name or a hint only if it is in `GENERAL_HINTS` or `WORDINGS`, or stands,
+    whole, as a string in a guide. A hint built at run time could carry hidden inputs out.
     """
 
     def __init__(self, name: str, hint: str | None = None) -> None:

@@ -1,0 +1,67 @@
+"""Say what is true in general of wrong results that no named mistake explains."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from leaklab.checks.compare import Tolerance, difference, same
+from leaklab.checks.verdicts import WORDINGS, Failure
+
+
+def worded(fault: str, pairs: Sequence[tuple[Any, Any]]) -> Failure:
+    """The fault, in the closest wording that holds for every `(result, expected)` pair."""
+    for seen, hint in WORDINGS.get(fault, {}).items():
+        try:
+            if all(_SEEN[seen](*pair) for pair in pairs):
+                return Failure(fault, hint)
+        except (LookupError, TypeError, ValueError):
+            continue  # not numbers, or not a pair
+    return Failure(fault)
+
+
+def is_rounded(got: Sequence[Any], wanted: Sequence[Any]) -> bool:
+    """Whether the results are the expected ones, rounded to a few decimals."""
+    return any(same(got, wanted, places) and _has_places(got, places) for places in range(1, 6))
+
+
+def _has_places(result: Any, places: int) -> bool:
+    if result is None or isinstance(result, str):
+        return True
+    if hasattr(result, "items"):
+        result = [value for _, value in result.items()]
+    if isinstance(result, Iterable) and getattr(result, "ndim", None) != 0:
+        return all(_has_places(item, places) for item in result)
+    return not abs(round(float(result), places) - float(result)) > 1e-12
+
+
+def _floats(value: Any) -> np.ndarray:
+    return np.array(value, dtype=float)
+
+
+def _equal(got: Any, wanted: Any) -> bool:
+    return difference(got, wanted, Tolerance(absolute=0)) is None
+
+
+def _only_right(part: int) -> Callable[[Any, Any], bool]:
+    return lambda got, wanted: (
+        isinstance(wanted, tuple) and len(wanted) == 2 and _equal(list(got)[part], wanted[part])
+    )
+
+
+_SEEN: dict[str, Callable[[Any, Any], bool]] = {
+    "part": lambda got, _: got is not None,
+    "not-one": lambda got, wanted: _floats(wanted).ndim == 0 and _floats(got).size > 1,
+    "just-one": lambda got, wanted: _floats(got).ndim == 0 and _floats(wanted).ndim > 0,
+    "transposed": lambda got, wanted: _equal(_floats(got).T, _floats(wanted)),
+    "extra-axis": lambda got, wanted: (
+        _floats(got).squeeze().shape == _floats(wanted).squeeze().shape
+    ),
+    "members": lambda _, wanted: isinstance(wanted, set | frozenset),
+    "order": lambda got, wanted: _equal(
+        np.sort(_floats(got), axis=0), np.sort(_floats(wanted), axis=0)
+    ),
+    "sign": lambda got, wanted: _equal(-_floats(got), _floats(wanted)),
+    "first": _only_right(1),
+    "second": _only_right(0),
+}

@@ -69,7 +69,7 @@ def in_errors(answer: Answer, case: Case) -> None:
     While a fold's predictions stand still, its MAE is a V in any one held-out target.
     """
     y = _target(case).astype(float)
-    reach = 2 * np.ptp(y)
+    reach = 50 * np.ptp(y)
     places = y.mean() + reach * np.array([-3, -2, -1, 1, 2, 3])
 
     def errors(row: int, value: float) -> np.ndarray:
@@ -80,13 +80,18 @@ def in_errors(answer: Answer, case: Case) -> None:
         far = np.array([errors(row, place) for place in places])
         own = np.argmax(far[-1] - far[-2])
         left, right = np.diff(far[:3, own]) / reach, np.diff(far[3:, own]) / reach
-        if not (right[0] > 0 and same(left[0], left[1]) and same(right[0], right[1])):
+        if (
+            not right[0] > 0
+            or _moved(np.append(left[0], right[0]), np.append(left[1], right[1])).any()
+        ):
             return False  # some other measure of error
-        if not same(-left[0], right[0]):
-            return True
+        if not (same(-left[0], right[0]) and same(np.round(1 / right[0]), 1 / right[0])):
+            return True  # each arm rises by one part in the fold's count of rows
         # Where the two arms would meet, and how high.
         tip = y.mean() + (far[2, own] - far[3, own]) / (2 * right[0])
-        return not same(errors(row, tip)[own], far[3, own] - right[0] * (places[3] - tip))
+        lowest = far[3, own] - right[0] * (places[3] - tip)
+        near = (tip, *np.quantile(y, [0.4, 0.5, 0.6]))
+        return not all(same(errors(row, t)[own], lowest + right[0] * abs(t - tip)) for t in near)
 
     leaked = False
     with contextlib.suppress(Failure):

@@ -68,8 +68,29 @@ GENERAL_HINTS = {
         "with `set_xlabel` or `set_ylabel`."
     ),
     "no-legend": (
-        "A reader cannot tell which line or bar is which. Give each a `label=` in the words that "
-        "the task asks for, and call `legend()` after drawing them."
+        "Your plot has no legend, so a reader cannot tell which line or bar is which. Give each a "
+        "`label=` in the words that the task asks for, and call `legend()` after drawing them."
+    ),
+    "legend-incomplete": (
+        "Your legend lacks one of the words that the task asks for. Check each `label=`, and call "
+        "`legend()` after everything is drawn."
+    ),
+    "legend-mismatch": (
+        "A name in your legend does not stand beside the line or bars that it describes. A list "
+        "given to `legend` is matched to things in the order that they were drawn, so give each "
+        "its own `label=` as you draw it, and check which data goes with which name."
+    ),
+    "look-alike": (
+        "Two things that your legend should tell apart are drawn in the same colour and style, so "
+        "a reader cannot match them to their names. Give each its own."
+    ),
+    "separate-scales": (
+        "Things that a reader must compare are drawn in different panels, or against different "
+        "scales, as `twinx` makes. Draw them on one pair of axes."
+    ),
+    "out-of-view": (
+        "Part of what you drew lies outside the limits of the axes, so a reader cannot see it. "
+        "Let Matplotlib choose the limits."
     ),
     "wrong-on-integers": (
         "Your function is right on floats, but not on the same values held as integers. An array "

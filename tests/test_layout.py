@@ -16,7 +16,7 @@ ORDER = [
     {"reports"},
     {"sandbox", "scores"},
     {"course"},
-    {"checks", "markup"},
+    {"checks", "markup", "tables"},
     {"errors", "files"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(ORDER) for part in parts}

@@ -1,5 +1,3 @@
-# nbgrader ignores an error in this file and grades on, unconfined. So import nothing here, and
-# name classes by dotted strings.
 c = get_config()
 
 # For the exchange on JupyterHub.
@@ -13,15 +11,24 @@ c.Grading.output_mb = 5  # from one cell
 c.Grading.processes = 64  # threads included
 c.Grading.file_mb = 100  # a handed-in file, or all that a notebook writes
 
-# Seeds the hidden tests' inputs. Any whole number from 0 up will do.
+# Seeds the hidden tests' inputs, and the data that an assignment makes for itself. Keep it secret.
 c.Grading.seed = 0
 
 # These give nbgrader's own commands and the formgrader's buttons the results of leaklab's.
+# nbgrader passes over a file with an error in it, so nbgrader_config.json repeats them: whichever
+# file breaks, the other still brings nbgrader to leaklab, which then stops it.
 c.GenerateAssignment.exporter_class = "leaklab.hooks.Release"
 c.Autograde.exporter_class = "leaklab.hooks.Grade"
 c.GenerateFeedback.exporter_class = "leaklab.reports.FeedbackExporter"
-c.GenerateFeedback.force = True  # or a page would outlive a changed mark
+c.GenerateSolution.exporter_class = "leaklab.hooks.Solutions"
 c.ExportApp.plugin_class = "leaklab.lms.GradesExport"
 
-# Brings pages up to date as they are released. Remove it if your hub has an exchange of its own.
+# Brings pages up to date as they are released. If your hub has an exchange of its own, name its
+# class here, or remove this line, and release again.
 c.ExchangeFactory.release_feedback = "leaklab.hooks.ReleaseFeedback"
+
+# nbgrader's own address for the gradebook goes astray if this folder's path has one of these.
+if "?" in __file__ or "%" in __file__:
+    from leaklab.course.config import sqlite_url
+
+    c.CourseDirectory.db_url = sqlite_url(__file__.replace("nbgrader_config.py", "gradebook.db"))

@@ -9,11 +9,11 @@ import pytest
 from courses import Folder
 from judge import ASSIGNMENTS, ROOT, source
 
+from leaklab.course.points import misstated_points
 from leaklab.course.tasks import (
     grade_id,
     is_answer,
     is_test,
-    misstated_points,
     read_notebook,
     tasks_of,
 )
@@ -74,7 +74,7 @@ def test_an_assignment_has_twenty_points_as_its_headings_say(name):
 
 def test_a_heading_with_other_points_than_its_cells_is_pointed_out(toy):
     edit_cell(toy, "spread-prompt", "(2 points)", "(3 points)")
-    assert "heading of “Task 2. Measure the spread”" in toy.leaklab("release").out
+    assert "heading of “Task 2. Measure the spread” states 3" in toy.leaklab("release").out
 
 
 def test_stock_generate_assignment_works_in_a_fresh_clone(released_toy, tmp_path):

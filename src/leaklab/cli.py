@@ -13,6 +13,7 @@ COMMANDS = {
     "demo": "run the whole cycle on a sample class, in a folder of its own",
     "init": "make a new course folder with all of leaklab's assignments",
     "release": "make the students' notebooks from source/, and zip them for an LMS",
+    "solutions": "write the solved notebooks to solution/, with no hidden test or mark scheme",
     "roster": "read the class list from an LMS's export, or from a table of your own",
     "due": "set a due date, or give one student an extension",
     "collect": "bring an LMS's download, or a folder of notebooks, into submitted/",
@@ -31,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     options = _parser(arguments[0] if arguments else "").parse_args(arguments)
     try:
-        options.run(options)
+        _run(options)
     except (UserError, OSError) as error:
         print(f"leaklab: {error}", file=sys.stderr)
         return 1
@@ -39,6 +40,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("leaklab: stopped. Run the command again to finish.", file=sys.stderr)
         return 130
     return 0
+
+
+def _run(options: argparse.Namespace) -> None:
+    from leaklab.commands.terminal import finish
+
+    try:
+        options.run(options)
+    finally:
+        finish()
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

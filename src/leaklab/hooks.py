@@ -5,15 +5,25 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 
 from leaklab.course.folder import Assignment, Course
 from leaklab.course.handover import HandOver
-from leaklab.course.release import release
+from leaklab.course.sharing import set_permissions
 from leaklab.errors import UserError
 
 
 class Release(HandOver):
     def work(self, converter: BaseConverter, assignments: list[Assignment]) -> None:
+        from leaklab.commands.release import release_all
+
+        if not converter.create_assignment:
+            converter.config.GenerateAssignment.create_assignment = False
+        release_all(assignments, converter.log.info, save_tests=not converter.no_database)
+
+
+class Solutions(HandOver):
+    def work(self, converter: BaseConverter, assignments: list[Assignment]) -> None:
+        from leaklab.course.solutions import write_solutions
+
         for assignment in assignments:
-            release(assignment, save_tests=not converter.no_database)
-            converter.log.info("Released %s", assignment.name)
+            converter.log.info("Wrote %s", write_solutions(assignment))
 
 
 class Grade(HandOver):
@@ -40,11 +50,12 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     def copy_files(self) -> None:
         from leaklab.reports import write_feedback  # every nbgrader command loads this class
 
-        course = Course(self.coursedir, self.config)
         try:
+            course = Course.for_nbgrader(self.coursedir, self.config)
             (assignment,) = course.assignments([self.coursedir.assignment_id])
             for handout in assignment.handouts:
                 write_feedback(handout, only_existing=True)
+            set_permissions(course, "feedback")  # the exchange's copies keep these
         except UserError as error:
             self.fail(str(error))
         super().copy_files()

@@ -7,11 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from leaklab.course.folder import Course, Handout
+from leaklab.course.sharing import share
 from leaklab.scores.results import Status
+
+_opened: list[Course] = []
 
 
 def here() -> Course:
-    return Course.open(Path.cwd())
+    _opened.append(Course.open(Path.cwd()))
+    return _opened[-1]
+
+
+def finish() -> None:
+    """However a command ends, what it wrote gets the modes that the course's settings ask for."""
+    while _opened:
+        share(_opened.pop())
 
 
 def add_assignments(parser: argparse.ArgumentParser) -> None:

@@ -9,19 +9,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import filelock
-from jupyter_core.paths import jupyter_config_path
 from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import IncludeHeaderFooter
 from sqlalchemy.exc import DatabaseError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config
 
-from leaklab.course.tasks import Notebook, Task, read_notebook, tasks_of
+from leaklab.course.config import CONFIG_FILE, read_config, sqlite_url
+from leaklab.course.handed_in import is_clutter
+from leaklab.course.materials import Materials
+from leaklab.course.tasks import Cell, Notebook, Task, read_notebook, tasks_of
 from leaklab.errors import UserError
-
-CONFIG_FILE = "nbgrader_config.py"
+from leaklab.files import files_in
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,23 @@ class Course:
         """The course in `folder`, configured from the same files that nbgrader would read."""
         folder = folder.resolve()
         config = Config({"CourseDirectory": {"root": str(folder)}})
-        for place in (*reversed(jupyter_config_path()), str(folder)):
-            if (path := Path(place, CONFIG_FILE)).is_file():
-                config.merge(_load(path))
+        config.merge(read_config(folder))
+        if (root := (folder / config.CourseDirectory.root).resolve()) != folder:
+            config.merge(read_config(folder, root))
+            config.CourseDirectory.root = str(root)
         course = cls(CourseDirectory(config=config), config)
         if not (course.root / CONFIG_FILE).is_file():
             raise UserError(
                 f"{folder} is not a course folder: it has no {CONFIG_FILE}. "
                 "Change to your course, or make one with `leaklab init DIR`."
             )
-        # As nbgrader does, so that a plugin can live beside the configuration.
-        sys.path.append(str(course.root))
         return course
+
+    @classmethod
+    def for_nbgrader(cls, layout: CourseDirectory, config: Config) -> "Course":
+        """The course of one of nbgrader's commands, unless it has passed over a broken file."""
+        read_config(Path.cwd(), Path(layout.root))
+        return cls(layout, config)
 
     @property
     def root(self) -> Path:
@@ -72,12 +79,16 @@ class Course:
 
     def assignments(self, names: Sequence[str] = ()) -> list["Assignment"]:
         """The named assignments, or all of them."""
-        known = self.matching("source", ".", "*")
-        if not known:
+        folders = self.matching("source", ".", "*")
+        # The formgrader's "Add new assignment" makes a folder with nothing in it.
+        known = [name for name in folders if Assignment(self, name).notebooks]
+        if not folders or not (known or names):
             raise UserError(f"There are no assignments in {self.folder('source', '.', '.')}.")
         # A shell completes a folder's name with a slash.
         wanted = list(dict.fromkeys(Path(name).name for name in names))
         for name in wanted:
+            if name in folders and name not in known:
+                raise UserError(f"There is no notebook in {self.folder('source', '.', name)} yet.")
             if name not in known:
                 raise UserError(f"There is no assignment {name!r}. Choose from {', '.join(known)}.")
         return [Assignment(self, name) for name in wanted or known]
@@ -106,6 +117,8 @@ class Course:
         if not path.startswith(scripts):
             os.environ["PATH"] = os.pathsep.join([scripts, path])
         url: str = self.layout.db_url
+        if url == f"sqlite:///{self.root / 'gradebook.db'}":
+            return sqlite_url(self.root / "gradebook.db")
         return f"{url}?timeout=60" if url.startswith("sqlite:") and "?" not in url else url
 
     @contextmanager
@@ -141,13 +154,49 @@ class Assignment:
     course: Course
     name: str
 
+    @property
+    def source_folder(self) -> Path:
+        return self.course.folder("source", ".", self.name)
+
+    @property
+    def release_folder(self) -> Path:
+        return self.course.folder("release", ".", self.name)
+
+    @cached_property
+    def notebooks(self) -> list["Handout"]:
+        """All that students get, graded or not."""
+        paths = sorted(self.source_folder.glob("*.ipynb"))
+        return [Handout(self, path) for path in paths if not is_clutter(path.name)]
+
     @cached_property
     def handouts(self) -> list["Handout"]:
-        folder = self.course.folder("source", ".", self.name)
-        found = sorted(folder.glob("*.ipynb"))
-        if len(found) != 1:
-            raise UserError(f"{folder} holds {len(found)} notebooks; an assignment needs just one.")
-        return [Handout(self, path) for path in found]
+        """The notebooks that are graded. One with no task, beside these, is only for reading."""
+        if len(self.notebooks) == 1:
+            return self.notebooks
+        return [each for each in self.notebooks if tasks_of(each.source)] or self.notebooks
+
+    @cached_property
+    def materials(self) -> Materials:
+        return Materials.of(self.source_folder, self.course.layout.ignore)
+
+    def source_files(self) -> dict[str, Path]:
+        notebooks = {each.source_path.name: each.source_path for each in self.notebooks}
+        return notebooks | self.materials.public | self.materials.private
+
+    def given_files(self) -> dict[str, Path]:
+        """What was released beside the graded notebooks, by path within the folder."""
+        graded = {handout.source_path.name for handout in self.handouts}
+        return {
+            name: path
+            for name, path in files_in(self.release_folder).items()
+            if name not in graded and not any(map(is_clutter, name.split("/")))
+        }
+
+    @property
+    def students_files(self) -> set[str]:
+        """The given files that students edit, so that a copy handed in is the one to grade."""
+        names = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, ())
+        return {PurePath(name).as_posix() for name in names}
 
     @property
     def max_score(self) -> float:
@@ -185,11 +234,18 @@ class Handout:
 
     @property
     def release_path(self) -> Path:
-        return self.course.folder("release", ".", self.assignment.name) / self.source_path.name
+        return self.assignment.release_folder / self.source_path.name
 
     @cached_property
     def source(self) -> Notebook:
-        return _read(self.source_path)
+        """With the course's header and footer, if it has them."""
+        notebook, around = _read(self.source_path), IncludeHeaderFooter(config=self.course.config)
+
+        def cells_of(name: str) -> list[Cell]:
+            return _read(self.course.root / name)["cells"] if name and around.enabled else []
+
+        cells = cells_of(around.header) + notebook["cells"] + cells_of(around.footer)
+        return notebook | {"cells": cells}
 
     @cached_property
     def release(self) -> Notebook:
@@ -203,7 +259,7 @@ class Handout:
 
     @property
     def edition(self) -> str:
-        """The digest of the source that the release was made from, hidden tests included."""
+        """A digest of all that the release gave grading to use; see `edition.py`."""
         return str(self.release["metadata"].get("edition", ""))
 
     @property
@@ -227,13 +283,6 @@ class Handout:
             return gradebook.find_notebook(self.name, self.assignment.name)
         except api.MissingEntry:
             raise self.assignment.needs_release("is not in the gradebook yet") from None
-
-
-def _load(path: Path) -> Config:
-    try:
-        return PyFileConfigLoader(str(path)).load_config()
-    except Exception as error:
-        raise UserError(f"{path} does not load: {type(error).__name__}: {error}") from error
 
 
 def _read(path: Path) -> Notebook:

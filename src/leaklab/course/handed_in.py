@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PurePath
 
@@ -15,6 +16,8 @@ RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 _FETCHED_FEEDBACK = "feedback"  # the exchange puts it in the folder that a student hands in again
 _HASHED_BYTES = 2**28
+DEEPEST = 32
+MOST_FILES = 10_000
 
 
 def is_clutter(name: str) -> bool:
@@ -28,24 +31,53 @@ def is_notebook(path: PurePath) -> bool:
 
 
 def handed_in(folder: Path) -> list[Path]:
-    """The student's files. Links are left out: one could point at the solutions."""
+    """The student's files. Links are left out: one could point at the solutions.
+
+    Raises Unreadable, before it has looked far, for a folder too deep or too full to be work.
+    """
     files: list[Path] = []
-    for place, folders, names in os.walk(folder):
-        folders[:] = [
-            name for name in folders if not (is_clutter(name) or name == _FETCHED_FEEDBACK)
-        ]
-        files += (Path(place, name) for name in names if not is_clutter(name))
-    return sorted(path for path in files if path.is_file() and not path.is_symlink())
+    waiting, seen = [(folder, 0)], 0
+    while waiting:
+        place, depth = waiting.pop()
+        if depth > DEEPEST:
+            raise Unreadable(f"its folders are nested more than {DEEPEST} deep")
+        with suppress(OSError), os.scandir(place) as entries:
+            for entry in entries:
+                if (seen := seen + 1) > MOST_FILES:
+                    raise Unreadable(f"it holds more than {MOST_FILES:,} files and folders")
+                if is_clutter(entry.name):
+                    continue
+                if entry.is_file(follow_symlinks=False):
+                    files.append(Path(entry))
+                elif entry.is_dir(follow_symlinks=False) and not _is_beside_the_point(entry):
+                    waiting.append((Path(entry), depth + 1))
+    return sorted(files)
+
+
+def _is_beside_the_point(folder: os.DirEntry[str]) -> bool:
+    is_environment = os.path.isfile(os.path.join(folder, "pyvenv.cfg"))
+    return is_environment or folder.name == _FETCHED_FEEDBACK
 
 
 def digest_of(folder: Path) -> str:
-    """A digest of the files' names and bytes. A huge file counts by its size and time."""
+    """A digest of the files' names and bytes. A huge file counts by its size and time.
+
+    It does not fail where `handed_in` does, so that such a folder can be recorded as unreadable.
+    """
     digest = hashlib.sha256()
-    for path in handed_in(folder):
+    try:
+        files = handed_in(folder)
+    except Unreadable as error:
+        files = []
+        digest.update(str(error).encode())
+    for path in files:
         facts = path.stat()
         digest.update(repr((path.relative_to(folder).as_posix(), facts.st_size)).encode())
-        unread = facts.st_size > _HASHED_BYTES or not os.access(path, os.R_OK)
-        digest.update(str(facts.st_mtime_ns).encode() if unread else path.read_bytes())
+        if facts.st_size > _HASHED_BYTES or not os.access(path, os.R_OK):
+            digest.update(str(facts.st_mtime_ns).encode())
+        else:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
 
 

@@ -13,17 +13,21 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import BaseConverter, NbGraderException
 
 from leaklab.course.folder import Assignment, Course
+from leaklab.course.sharing import share
 from leaklab.errors import UserError
 
 
 class HandOver(NotebookExporter):
     def __init__(self, *, parent: BaseConverter, **options: Any) -> None:
         super().__init__(parent=parent, **options)
-        course = Course(parent.coursedir, parent.config)
-        known = [assignment.name for assignment in course.assignments()]
         wanted = parent.coursedir.assignment_id.rstrip("/")
         try:
-            self.work(parent, course.assignments(fnmatch.filter(known, wanted) or [wanted]))
+            course = Course.for_nbgrader(parent.coursedir, parent.config)
+            known = [assignment.name for assignment in course.assignments()]
+            try:
+                self.work(parent, course.assignments(fnmatch.filter(known, wanted) or [wanted]))
+            finally:
+                share(course)
         except UserError as error:
             parent.log.error("%s", error)
             raise NbGraderException(str(error)) from None

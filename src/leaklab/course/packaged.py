@@ -7,7 +7,7 @@ from pathlib import Path
 from leaklab.course.handed_in import is_clutter
 from leaklab.errors import UserError
 
-_PARTS = ("source", "answers", "nbgrader_config.py", ".gitignore")
+_PARTS = ("source", "answers", "nbgrader_config.py", "nbgrader_config.json", ".gitignore")
 
 
 def packaged_course() -> Path:

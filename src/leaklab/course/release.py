@@ -1,189 +1,149 @@
-"""Make the students' notebook from the source, and give the gradebook its copy of the tests."""
+"""Publish a draft to release/, uploads/ and the gradebook: all of it, or none."""
 
-import copy
-import hashlib
-import json
-import logging
-import re
-import shutil
 import zipfile
-from io import BytesIO
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from nbconvert.exporters import NotebookExporter
-from nbformat import NotebookNode
 from nbgrader import api
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 
+from leaklab.course.config import HOOKS_FILE, hooks_text
+from leaklab.course.draft import Draft, drafted
+from leaklab.course.edition import edition_of, is_current
 from leaklab.course.folder import Assignment, Handout
-from leaklab.course.tasks import Notebook, grade_id, is_demonstration, is_test, marks, text_digest
+from leaklab.course.honoured import refuse_unhonoured
+from leaklab.course.leaks import files_for_tests_alone
+from leaklab.course.materials import MAKER, PRIVATE
+from leaklab.course.points import misstated_points
+from leaklab.course.regions import Regions
+from leaklab.course.rows import save_rows
+from leaklab.course.tasks import grade_id, is_test
 from leaklab.errors import UserError
-from leaklab.files import write_atomically
-
-Step = tuple[NotebookNode, dict[str, Any]]
-
-_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-_KEPT_METADATA = ("cellView", "jupyter", "nbgrader", "tags")
-_SECRET_REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
-
-
-def release(assignment: Assignment, *, save_tests: bool = True) -> Path:
-    """Release an assignment, and return a zip to upload. On failure the old release stays."""
-    course = assignment.course
-    (handout,) = assignment.handouts
-    _check_markers(handout.source, assignment.name)
-    with course.locked():
-        draft = course.workroom / "release"
-        shutil.rmtree(draft, ignore_errors=True)
-        built, with_tests = _build(assignment, draft)
-        if save_tests:
-            _save_tests(assignment, with_tests)
-        files = {p.relative_to(built): p.read_bytes() for p in built.rglob("*") if p.is_file()}
-        _replace_folder(handout.release_path.parent, files)
-        shutil.rmtree(draft)
-        upload = course.root / "uploads" / f"{assignment.name}.zip"
-        write_atomically(upload, _zipped(assignment.name, files))
-    return upload
+from leaklab.files import (
+    file_digest,
+    files_in,
+    mirrored,
+    remove_empty_folders,
+    replacing,
+    same_bytes,
+    write_atomically,
+)
 
 
-def edition_of(source: Notebook) -> str:
-    """A digest of what a source notebook says, unmoved by running or saving it."""
-    content = [
-        (cell["cell_type"], cell["source"], is_demonstration(cell), grade_id(cell))
-        + tuple(float(marks(cell).get(key) or 0) for key in ("points", "grade", "solution"))
-        for cell in source["cells"]
-    ]
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+@dataclass(frozen=True)
+class Released:
+    upload: Path  # a zip of the files
+    files: list[str]  # all that students get
+    remarks: list[str]  # for the instructor
+
+
+def release(
+    assignment: Assignment,
+    *,
+    prove: Callable[[Draft], Sequence[str]] = lambda draft: (),
+    save_tests: bool = True,
+    replace_case: bool = False,
+) -> Released:
+    """`prove` returns its remarks on a draft, or raises UserError to keep it from students."""
+    try:
+        hooks = hooks_text(assignment.course.root)
+        source = _snapshot(assignment)
+        with drafted(assignment) as draft:
+            remarks = [*_replaced_case(assignment, draft, replace_case), *prove(draft)]
+            remarks += _remarks(assignment, draft.assignment)
+            if _snapshot(assignment) != source:
+                raise UserError("its source was saved meanwhile. Run the command again.")
+            return _publish(assignment, draft, hooks, remarks, save_tests)
+    except (UserError, OSError) as error:
+        raise UserError(f"{assignment.name} was not released: {error}") from error
 
 
 def released_tests(gradebook: api.Gradebook, handout: Handout) -> dict[str, str]:
     """The gradebook's tests by grade id, once source, release and gradebook are seen to agree."""
+    assignment = handout.assignment
+    refuse_unhonoured(handout.course.config)
     notebook = handout.row_in(gradebook)
-    if edition_of(handout.source) != handout.edition:
-        raise handout.assignment.needs_release("has been edited in source/ since it was released")
     saved = {cell.name: cell.source for cell in notebook.source_cells}
-    tests = {grade_id(c): c["source"] for c in handout.source["cells"] if is_test(c)}
+    ids = [grade_id(cell) for cell in handout.release["cells"] if is_test(cell)]
+    tests = {id: saved.get(id, "") for id in ids}
     points = {id: value for task in handout.tasks for id, value in task.points.items()}
-    saved_points = {
-        cell.name: cell.max_score for cell in notebook.grade_cells + notebook.task_cells
-    }
-    if not tests.items() <= saved.items() or points != saved_points:
-        raise handout.assignment.needs_release("has other tests in the gradebook than in source/")
-    return tests
-
-
-def _build(assignment: Assignment, draft: Path) -> tuple[Path, Step]:
-    """Run nbgrader's converter into `draft`, keeping back what it would save in the gradebook."""
-    course = assignment.course
-    layout = CourseDirectory(config=course.config, root=str(course.root), notebook_id="*")
-    layout.release_directory = str(draft.relative_to(course.root))
-    layout.assignment_id = assignment.name
-    log = _Complaints()
-    converter = GenerateAssignment(coursedir=layout, config=copy.deepcopy(course.config), log=log)
-    converter.exporter_class, converter.no_database = NotebookExporter, True
-    kept: list[Step] = []
-
-    def keep(notebook: NotebookNode, resources: dict[str, Any]) -> Step:
-        kept.append((copy.deepcopy(notebook), resources))
-        return notebook, resources
-
-    steps = [keep if step is SaveCells else step for step in converter.preprocessors]
-    converter.preprocessors = [_Normalise(edition_of(assignment.handouts[0].source)), *steps]
-    try:
-        converter.start()
-    except NbGraderException:
-        raise UserError(f"{assignment.name} was not released: {log.cause}") from None
-    return Path(layout.format_path(layout.release_directory, ".", assignment.name)), kept[0]
-
-
-def _save_tests(assignment: Assignment, with_tests: Step) -> None:
-    notebook, resources = with_tests
-    resources["nbgrader"]["db_url"] = assignment.course.db_url
-    with assignment.course.gradebook() as gradebook:
-        gradebook.update_or_create_assignment(assignment.name)
-        for old in gradebook.find_assignment(assignment.name).notebooks:
-            if old.name != assignment.handouts[0].name:
-                if old.submissions:
-                    raise UserError(
-                        f"{assignment.name} has graded work, so its notebook must keep the name "
-                        f"{old.name}.ipynb."
-                    )
-                gradebook.remove_notebook(old.name, assignment.name)
-    try:
-        SaveCells().preprocess(notebook, resources)
-    except RuntimeError as error:
-        raise UserError(
-            f"{assignment.name} was not released: it has graded work, so nbgrader lets no graded, "
-            "answer or read-only cell be added or removed. Undo that edit."
-        ) from error
-
-
-def _replace_folder(folder: Path, files: dict[Path, bytes]) -> None:
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    for path in list(folder.rglob("*")):
-        if path.is_file() and path.relative_to(folder) not in files:
-            path.unlink()
-
-
-def _zipped(name: str, files: dict[Path, bytes]) -> bytes:
-    buffer = BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, content in sorted(files.items()):
-            archive.writestr(f"{name}/{path.as_posix()}", content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
-
-
-class _Normalise(NbGraderPreprocessor):
-    """Drop what an editor adds on saving, so that a release depends on the content alone."""
-
-    def __init__(self, edition: str) -> None:
-        super().__init__()
-        self.edition = edition
-
-    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Step:
-        nb.metadata = NotebookNode()
-        nb.metadata.update(
-            kernelspec=_KERNEL, language_info={"name": "python"}, edition=self.edition
+    cells = notebook.grade_cells + notebook.task_cells
+    same_points = points == {cell.name: cell.max_score for cell in cells}
+    if same_points and edition_of(handout, tests) == handout.edition:
+        return tests
+    if is_current(assignment):
+        raise assignment.needs_release(
+            "has other tests in the gradebook, or other files in release/, than its source makes"
         )
-        for cell in nb.cells:
-            cell.metadata = {
-                key: cell.metadata[key] for key in _KEPT_METADATA if key in cell.metadata
-            }
-            if cell.metadata.get("tags") == []:
-                del cell.metadata["tags"]
-            if "nbgrader" not in cell.metadata:
-                cell.metadata["digest"] = text_digest(cell.source)
-        return nb, resources
+    seed = ", or c.Grading.seed has changed," if MAKER in assignment.materials.private else ""
+    raise assignment.needs_release(f"has been edited in source/{seed} since it was released")
 
 
-def _check_markers(source: Notebook, name: str) -> None:
-    """nbgrader would publish a secret region whose opening marker is missing or misspelt."""
-    for cell in source["cells"]:
-        for region in _SECRET_REGIONS:
-            opened, closed = (cell["source"].count(f"{end} {region}") for end in ("BEGIN", "END"))
-            loosely = re.findall(
-                rf"(?im)^\W*(?:begin|end)[ _]+{region[:8]}\w*( \w+)?\W*$", cell["source"]
-            )
-            if opened != closed or len(loosely) > opened + closed:
-                raise UserError(
-                    f"{name} was not released: in the cell {grade_id(cell) or cell.get('id')!r}, "
-                    f"each `BEGIN {region}` needs an `END {region}`, spelt just so."
-                )
+def _publish(
+    assignment: Assignment, draft: Draft, hooks: str | None, remarks: list[str], save_tests: bool
+) -> Released:
+    course, built = assignment.course, draft.assignment
+    files, room = files_in(built.release_folder), built.release_folder.parents[1]
+    upload = course.root / "uploads" / f"{assignment.name}.zip"
+    with zipfile.ZipFile(room / "upload", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, path in files.items():
+            archive.write(path, f"{assignment.name}/{name}")
+    changes = mirrored(files, assignment.release_folder) | {upload: room / "upload"}
+    changes |= {assignment.source_folder / name: path for name, path in draft.made.items()}
+    if hooks:
+        write_atomically(room / HOOKS_FILE, hooks)
+        changes[course.root / HOOKS_FILE] = room / HOOKS_FILE
+        remarks.append(f"{HOOKS_FILE} now hands nbgrader's commands and buttons to leaklab.")
+    with replacing(changes):
+        if save_tests:
+            graded = {each.name: draft.with_tests[each.name] for each in built.handouts}
+            with course.gradebook() as gradebook:
+                remarks += save_rows(gradebook, assignment, graded)
+    remove_empty_folders(assignment.release_folder)
+    return Released(upload, list(files), remarks)
 
 
-class _Complaints(logging.Logger):
-    """nbgrader logs why a conversion failed instead of raising it, so keep its last word."""
+def _snapshot(assignment: Assignment) -> dict[str, str]:
+    afresh = Assignment(assignment.course, assignment.name)
+    return {name: file_digest(path) for name, path in afresh.source_files().items()}
 
-    def __init__(self) -> None:
-        super().__init__("release", logging.ERROR)
-        self.cause = ""
 
-    def handle(self, record: logging.LogRecord) -> None:
-        text = record.getMessage()
-        if text.startswith("Traceback") and not self.cause:
-            errors = [line for line in text.splitlines()[1:] if line[:1].strip()]
-            self.cause = errors[0].partition(": ")[2] or errors[0]
+def _replaced_case(assignment: Assignment, draft: Draft, allowed: bool) -> Iterator[str]:
+    """New data under old answers would turn right work into wrong."""
+    built = draft.assignment
+    if MAKER not in built.materials.private:
+        return
+    old, new = assignment.given_files(), built.given_files()
+    changed = {name for name in draft.made if not name.startswith(f"{PRIVATE}/")}
+    changed |= {
+        name
+        for name in old.keys() & built.materials.public.keys()
+        if not same_bytes(old[name], new[name])
+    }
+    students = assignment.course.matching("submitted", "*", assignment.name)
+    students = students or assignment.course.matching("autograded", "*", assignment.name)
+    names = ", ".join(sorted(changed))
+    if changed and students and not allowed:
+        raise UserError(
+            f"{len(students)} student(s) have handed in work on the case as it stands, and "
+            f"{names} would change under it. Put c.Grading.seed and {MAKER} back as they were, or "
+            f"run `leaklab release {assignment.name} --replace-case` to grade that work on the new "
+            "case."
+        )
+    if changed and assignment.release_folder.is_dir():
+        yield f"The case has changed, in {names}. Students who have the old one need it anew."
+
+
+def _remarks(assignment: Assignment, built: Assignment) -> Iterator[str]:
+    for handout in built.notebooks:
+        prefix = f"{handout.source_path.name}: " if len(built.notebooks) > 1 else ""
+        yield from (prefix + text for text in misstated_points(handout.release))
+        if not handout.max_score:
+            yield f"{handout.source_path.name} has no points. Students get it all the same."
+    for name in files_for_tests_alone(built, Regions.of(built.course.config)):
+        yield (
+            f"Students get {name}, though only hidden tests use it. To keep it from them, move it "
+            f"into {PRIVATE}/ and read it in a marking guide."
+        )
+    if left_out := assignment.materials.left_out:
+        yield f"Left out, as hidden, linked or a notebook in a subfolder: {', '.join(left_out)}."

@@ -1,11 +1,19 @@
-"""The grader's limits, which nbgrader_config.py sets as `c.Grading.<name>`."""
+"""The grader's limits, set as `c.Grading.<name>`, and a check of each setting's name and type."""
 
+import difflib
 import math
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from nbgrader.preprocessors import Execute
-from traitlets import Bool, Float, Integer, TraitError
+from traitlets import Bool, Float, Integer, TraitError, TraitType, Type, import_item
 from traitlets.config import Config, Configurable
+from traitlets.config.loader import LazyConfigValue
 
 from leaklab.errors import UserError
 
@@ -13,13 +21,17 @@ MEGABYTE = 2**20
 
 
 class Grading(Configurable):
-    notebook_seconds = Float(600, help="Time for all of one notebook's cells.").tag(config=True)
-    memory_mb = Float(2048, help="Memory that one notebook may add to its kernel.").tag(config=True)
-    output_mb = Float(5, help="Output from one cell, pictures included.").tag(config=True)
-    processes = Integer(64, help="Processes and threads in one notebook.").tag(config=True)
-    file_mb = Float(100, help="Size of a handed-in file, and of all that one notebook writes.").tag(
+    notebook_seconds = Float(600, min=0, help="Time for all of one notebook's cells.").tag(
         config=True
     )
+    memory_mb = Float(2048, min=0, help="Memory that one notebook may add to its kernel.").tag(
+        config=True
+    )
+    output_mb = Float(5, min=0, help="Output from one cell, pictures included.").tag(config=True)
+    processes = Integer(64, min=1, help="Processes and threads in one notebook.").tag(config=True)
+    file_mb = Float(
+        100, min=0, help="Size of a handed-in file, and of all that one notebook writes."
+    ).tag(config=True)
     seed = Integer(0, min=0, help="Seeds the hidden tests' inputs.").tag(config=True)
     skip_demonstrations = Bool(
         True, help="Leave out cells tagged `demonstration` unless a student's code needs them."
@@ -35,9 +47,6 @@ class Grading(Configurable):
 
     @classmethod
     def of(cls, config: Config) -> "Grading":
-        """traitlets would only warn of a misspelt setting, and leave its default in force."""
-        if unknown := sorted(config.Grading.keys() - cls.class_trait_names(config=True)):
-            raise UserError(f"There is no setting c.Grading.{unknown[0]}.")
         try:
             return cls(config=config)
         except TraitError as error:
@@ -51,3 +60,70 @@ class Grading(Configurable):
 
     def values(self) -> dict[str, object]:
         return {**self.trait_values(config=True), "cell_seconds": self.cell_seconds}
+
+
+def check_settings(config: Config, path: Path) -> None:
+    """traitlets says nothing of a misspelt section, and only warns of a misspelt name."""
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # as nbgrader does, so that a plugin can live there
+    if next(_faults(config), None):
+        # The setting may be a plugin's, which is known only once it is imported.
+        for _, _, value in _settings(config):
+            if isinstance(value, str) and "." in value and value.rpartition(".")[2][:1].isupper():
+                with suppress(Exception):
+                    import_item(value)
+        if fault := next(_faults(config), None):
+            raise UserError(f"In {path}, {fault}")
+
+
+def _settings(config: Config, above: str = "c") -> Iterator[tuple[str, str, Any]]:
+    for name, value in config.items():
+        if isinstance(value, Config):
+            yield from _settings(value, f"{above}.{name}")
+        else:
+            yield above, name, value
+
+
+def _faults(config: Config) -> Iterator[str]:
+    known = _known_settings()
+    for above, name, value in _settings(config):
+        section, setting = above.rpartition(".")[2], f"{above}.{name}"
+        traits = known.get(section, {}).get(name)
+        if not traits:
+            names = (f"c.{each}.{trait}" for each in known for trait in known[each])
+            near = difflib.get_close_matches(setting, names, n=1, cutoff=0.8)
+            yield f"there is no setting {setting}." + (f" Is it {near[0]}?" if near else "")
+        elif all(errors := [_type_error(trait, value) for trait in traits]):
+            yield f"{setting} is wrong: {errors[0]}"
+        elif name == "permissions" and not set(str(value)) <= set("01234567"):
+            yield f"{setting} is wrong: give a mode such as 644."
+
+
+def _known_settings() -> dict[str, dict[str, list[TraitType[Any, Any]]]]:
+    """By section and name. A section of a base class also sets what its subclasses have."""
+    known: dict[str, dict[str, list[TraitType[Any, Any]]]] = defaultdict(dict)
+    waiting = Configurable.__subclasses__()
+    while waiting:
+        cls = waiting.pop()
+        waiting += cls.__subclasses__()
+        for base in filter(lambda base: issubclass(base, Configurable), cls.__mro__):
+            for name, trait in vars(base).items():
+                if isinstance(trait, TraitType) and trait.metadata.get("config"):
+                    for section in cls.section_names():
+                        known[section].setdefault(name, []).append(trait)
+    return known
+
+
+def _type_error(trait: Any, value: object) -> str:
+    if isinstance(value, LazyConfigValue) or (value is None and trait.allow_none):
+        return ""
+    # To import our own hooks would slow every command. nbgrader takes a lone stub as Python's.
+    if isinstance(value, str) and (
+        (isinstance(trait, Type) and value.startswith("leaklab.")) or trait.name == "code_stub"
+    ):
+        return ""
+    try:
+        getattr(trait, "validate", lambda *_: None)(None, value)
+    except TraitError as error:
+        return str(error)
+    return ""

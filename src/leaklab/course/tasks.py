@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ Cell = dict[str, Any]
 Notebook = dict[str, Any]
 
 DEMONSTRATION = "demonstration"
-_HEADING = re.compile(r"^(#{2,4}) +(.+?)(?: *\((\d+(?:\.\d+)?) points?\))? *$", re.MULTILINE)
+HEADING = re.compile(r"^(#{2,4}) +(.+?)(?: *\((\d+(?:\.\d+)?) points?\))? *$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -66,16 +65,12 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.strip().encode()).hexdigest()[:8]
 
 
-def misstated_points(notebook: Notebook) -> list[str]:
-    """Titles whose heading promises other points than the cells under it give."""
-    prose = "\n".join(c["source"] for c in notebook["cells"] if c["cell_type"] == "markdown")
-    stated = {heading[2]: float(heading[3]) for heading in _HEADING.finditer(prose) if heading[3]}
-    given: Counter[str] = Counter()
-    for task in tasks_of(notebook):
-        given[task.title] += round(100 * task.max_score)
-    return [
-        title for title in given if title in stated and round(100 * stated[title]) != given[title]
-    ]
+def cell_name(cells: list[Cell], index: int) -> str:
+    """For a message to the notebook's author."""
+    if id := grade_id(cells[index]):
+        return f"the cell {id!r}"
+    opening = "".join(cells[index]["source"].strip().splitlines()[:1])[:40]
+    return f"cell {index + 1} (“{opening}”)"
 
 
 def tasks_of(notebook: Notebook) -> list[Task]:
@@ -86,11 +81,13 @@ def tasks_of(notebook: Notebook) -> list[Task]:
         meta, name = marks(cell), grade_id(cell)
         if cell["cell_type"] == "markdown" and not is_answer(cell):
             start = 0
-            for heading in _HEADING.finditer(cell["source"]):
+            for heading in HEADING.finditer(cell["source"]):
                 title, prompt, start = heading[2], "", heading.end()
                 section = title if heading[1] == "##" else section
             prompt = f"{prompt}\n\n{cell['source'][start:]}".strip()
-        points = {name: float(meta["points"])} if meta.get("grade") or meta.get("task") else {}
+        points = (
+            {name: float(meta.get("points") or 0)} if meta.get("grade") or meta.get("task") else {}
+        )
         if is_answer(cell) or (points and not (tasks and is_test(cell))):
             by_hand = bool(points) and not is_test(cell)
             tasks.append(Task(name, title or name, section, prompt, by_hand, points))

@@ -1,0 +1,176 @@
+"""Build a release in a folder of its own, where it can be proved before anything is published."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import ClearSolutions
+
+from leaklab.checks.answers import SEED_VARIABLE
+from leaklab.course.bank import filled
+from leaklab.course.convert import convert, notebook_text
+from leaklab.course.edition import edition_of, is_current
+from leaklab.course.folder import Assignment, Course, Handout
+from leaklab.course.honoured import refuse_unhonoured
+from leaklab.course.leaks import leaks_in_files, leaks_in_source
+from leaklab.course.materials import MAKER, PRIVATE
+from leaklab.course.regions import Regions
+from leaklab.course.settings import Grading
+from leaklab.course.tasks import Notebook, grade_id, is_answer, is_test
+from leaklab.errors import UserError
+from leaklab.files import file_digest, write_atomically
+
+
+@dataclass(frozen=True)
+class Draft:
+    assignment: Assignment  # as in the course, but with its source and release in the workroom
+    with_tests: dict[str, Notebook]  # each release before its hidden tests went, by notebook name
+    made: dict[str, Path | None]  # the source's files that make.py changed; None if it removed one
+
+    def tests(self, handout: Handout) -> dict[str, str]:
+        return _tests_in(self.with_tests[handout.name])
+
+    @cached_property
+    def solved(self) -> Assignment:
+        """The same, but the files that students are to complete still hold their solutions."""
+        built = self.assignment
+        own = {n: p for n, p in built.materials.public.items() if n in built.students_files}
+        if not own:
+            return built
+        solved = _in_workroom(built, "solved")
+        shutil.copytree(built.release_folder, solved.release_folder)
+        regions = Regions.of(built.course.config)
+        for name, path in own.items():
+            if (text := _marked_text(path, regions)) is not None:
+                write_atomically(solved.release_folder / name, regions.solution.unmarked(text))
+        return solved
+
+
+def model_answers(handout: Handout) -> dict[str, str]:
+    """By task id, as a student would have typed them: with no marker or mark scheme."""
+    regions = Regions.of(handout.course.config)
+    return {
+        grade_id(cell): regions.solution.unmarked(
+            regions.tests.removed(regions.scheme.removed(cell["source"]))
+        ).rstrip()
+        for cell in filter(is_answer, handout.source["cells"])
+    }
+
+
+def solution(handout: Handout) -> Notebook:
+    return filled(handout.release, model_answers(handout))
+
+
+@contextmanager
+def drafted(assignment: Assignment) -> Iterator[Draft]:
+    """Nothing outside the workroom is changed. A UserError says why there can be no release."""
+    course = assignment.course
+    refuse_unhonoured(course.config)
+    with course.locked():
+        room = course.workroom / "draft"
+        shutil.rmtree(room, ignore_errors=True)
+        try:
+            _copy(assignment.source_files(), _in_workroom(assignment).source_folder)
+            is_due = MAKER in assignment.materials.private and not is_current(assignment)
+            made = _make(assignment) if is_due else {}
+            built = _in_workroom(assignment)
+            yield Draft(built, _build(built, assignment, room / "scratch"), made)
+        finally:
+            shutil.rmtree(room, ignore_errors=True)
+
+
+def _in_workroom(assignment: Assignment, release: str = "release") -> Assignment:
+    course = assignment.course
+    layout = CourseDirectory(config=course.config, root=str(course.root))
+    layout.directory_structure = os.path.join(
+        course.workroom.name, "draft", "{nbgrader_step}", "{student_id}", "{assignment_id}"
+    )
+    layout.source_directory, layout.release_directory = "source", release
+    return Assignment(Course(layout, course.config), assignment.name)
+
+
+def _copy(files: Mapping[str, Path], folder: Path) -> None:
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+        (folder / name).chmod(path.stat().st_mode & 0o777 | 0o600)
+
+
+def _make(assignment: Assignment) -> dict[str, Path | None]:
+    copied = _in_workroom(assignment)
+    before = {name: file_digest(path) for name, path in copied.source_files().items()}
+    seed = Grading.of(assignment.course.config).seed
+    done = subprocess.run(
+        [sys.executable, "-B", MAKER],
+        cwd=copied.source_folder,
+        # A set's order would otherwise differ from run to run, and the case with it.
+        env=os.environ | {SEED_VARIABLE: str(seed), "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        places = re.findall(rf'File ".*[/\\]{PRIVATE}[/\\](.+)", (line \d+)', done.stderr)
+        where = f" at {places[-1][1]} of {places[-1][0]}" if places else ""
+        said = done.stderr.strip().splitlines() or [f"exit code {done.returncode}"]
+        raise UserError(f"{MAKER} failed{where}: {said[-1]}")
+    after = _in_workroom(assignment).source_files()
+    changed = {name: path for name, path in after.items() if before.get(name) != file_digest(path)}
+    return {**dict.fromkeys(before.keys() - after.keys()), **changed}
+
+
+def _build(built: Assignment, original: Assignment, scratch: Path) -> dict[str, Notebook]:
+    regions = Regions.of(built.course.config)
+    _check_links(original)
+    _copy(built.materials.public, built.release_folder)
+    stub = ClearSolutions(config=built.course.config).code_stub.get("python", "")
+    for name in built.students_files & built.materials.public.keys():
+        if (text := _marked_text(built.release_folder / name, regions)) is not None:
+            write_atomically(built.release_folder / name, regions.solution.removed(text, stub))
+    _copy(built.source_files(), scratch)
+    with_tests: dict[str, Notebook] = {}
+    for handout in built.notebooks:
+        try:
+            _refuse(leaks_in_source(handout, regions))
+            release, with_tests[handout.name] = convert(handout, scratch)
+        except UserError as error:
+            raise UserError(f"{handout.source_path.name}: {error}") from None
+        release.metadata["edition"] = edition_of(handout, _tests_in(with_tests[handout.name]))
+        write_atomically(handout.release_path, notebook_text(release))
+    _refuse(leaks_in_files(built, regions))
+    return with_tests
+
+
+def _check_links(assignment: Assignment) -> None:
+    private = (assignment.source_folder / PRIVATE).resolve()
+    for name, path in assignment.materials.public.items():
+        if private in path.resolve().parents:
+            raise UserError(f"{name} is a link into {PRIVATE}/, which is never released.")
+
+
+def _marked_text(path: Path, regions: Regions) -> str | None:
+    content = path.read_bytes()
+    if regions.solution.begin.encode() not in content:
+        return None
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        raise UserError(f"{path.name} has solution markers, so save it as UTF-8.") from None
+
+
+def _refuse(leaks: Iterator[str]) -> None:
+    if leak := next(leaks, None):
+        raise UserError(leak)
+
+
+def _tests_in(notebook: Notebook) -> dict[str, str]:
+    return {grade_id(cell): cell["source"] for cell in notebook["cells"] if is_test(cell)}

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from leaklab.checks import Failure
-from leaklab.checks.plots import Rule, Series, draw
+from leaklab.checks.plots import Rule, Series, check_legend, check_together, draw
 
 matplotlib.use("agg")
 
@@ -165,3 +165,95 @@ def test_a_failure_is_named_and_leaves_matplotlib_as_it_was(function, name):
     with pytest.raises(Failure) as caught:
         draw(function)
     assert (caught.value.name, plt.get_fignums(), plt.show) == (name, [], show)
+
+
+def verdict(check, *arguments):
+    try:
+        check(*arguments)
+    except Failure as failure:
+        return failure.name
+    return None
+
+
+def two_rules(first=None, second=None, legend=()):
+    plt.axvline(1, **({"color": "red", "label": "Mean"} if first is None else first))
+    plt.axvline(2, **({"color": "blue", "label": "median"} if second is None else second))
+    if legend is not None:
+        plt.legend(*legend)
+
+
+def rules_in_one_call():
+    plt.vlines([1, 2], 0, 1, colors="black", linestyles=["--", ":"])
+    proxies = [plt.Line2D([], [], color="black", linestyle=style) for style in ("--", ":")]
+    plt.legend(proxies, ["mean", "median"])
+
+
+def alike_rules_named_by_text():
+    two_rules({}, {}, None)
+    plt.text(1, 0.5, "mean")
+    plt.text(2, 0.5, "median")
+
+
+@pytest.mark.parametrize(
+    ("function", "name"),
+    [
+        (two_rules, None),
+        (rules_in_one_call, None),
+        (alike_rules_named_by_text, None),
+        (lambda: two_rules({"c": "red"}, {}, [["mean", "median"]]), None),
+        (lambda: two_rules({"label": "mean", "lw": 4}, {"label": "median"}), None),
+        (lambda: two_rules({"label": "mean = 1"}, {"label": "median = 2"}), None),
+        (lambda: two_rules(legend=None), "no-legend"),
+        (lambda: two_rules(second={"label": "middle"}), "legend-incomplete"),
+        (lambda: two_rules(second={}), "legend-incomplete"),
+        (lambda: two_rules(legend=[["median", "mean"]]), "legend-mismatch"),
+        (lambda: (plt.plot(X, UP), two_rules(legend=[["mean", "median"]])), "legend-mismatch"),
+        (lambda: two_rules({"label": "mean"}, {"label": "median"}), "look-alike"),
+        (lambda: two_rules({}, {}, [["mean", "median"]]), "look-alike"),
+    ],
+)
+def test_a_legend_is_judged_as_a_reader_sees_it(function, name):
+    plot = draw(function)
+    names = {"mean": plot.vertical[:1], "median": plot.vertical[1:]}
+    assert verdict(check_legend, plot, names) == name
+
+
+def two_curves(second, **both):
+    _, axes = plt.subplots()
+    for drawn_on, y in [(axes, UP), (second(axes), DOWN)]:
+        drawn_on.plot(X, y)
+        drawn_on.set(**both)
+
+
+@pytest.mark.parametrize(
+    ("function", "along", "name"),
+    [
+        (lambda: two_curves(lambda axes: axes), "xy", None),
+        (lambda: two_curves(plt.twinx), "xy", "separate-scales"),
+        (lambda: two_curves(plt.twinx), "x", None),
+        (lambda: two_curves(plt.twinx, ylim=(0, 10)), "xy", None),
+        (lambda: two_curves(lambda _: plt.subplots()[1], ylim=(0, 10)), "xy", "separate-scales"),
+        (lambda: two_curves(lambda axes: axes, ylim=(0, 8)), "xy", "out-of-view"),
+    ],
+)
+def test_curves_are_together_only_if_a_reader_can_compare_them(function, along, name):
+    assert verdict(check_together, draw(function).curves, along) == name
+
+
+@pytest.mark.parametrize(
+    ("limits", "in_view"),
+    [((-4, 6), [True, True]), ((-1, 1), [True, True]), ((0, 6), [True, False])],
+)
+def test_a_bar_is_in_view_if_any_of_its_length_is(limits, in_view):
+    for chart in ({"kind": "bar", "ylim": limits}, {"kind": "barh", "xlim": limits}):
+        bars = sorted(draw(SCORES["raw"].plot, **chart).bars, key=lambda bar: bar.tick)
+        assert [bar.seen.in_view for bar in bars] == in_view
+
+
+def test_a_stacked_bar_starts_where_the_last_one_ends():
+    assert sorted(bar.base for bar in draw(SCORES.abs().plot.bar, stacked=True).bars) == [
+        0,
+        0,
+        3,
+        5,
+    ]

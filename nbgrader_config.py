@@ -14,6 +14,12 @@ c.Grading.file_mb = 100  # a handed-in file, or all that a notebook writes
 # Seeds the hidden tests' inputs, and the data that an assignment makes for itself. Keep it secret.
 c.Grading.seed = 0
 
+# True shows students the items of a written answer's mark scheme, and which they were given.
+c.Marking.show_rubric = False
+
+# The zone of your LMS's times, and of `leaklab due`.
+# c.Exchange.timezone = "America/Chicago"
+
 # These give nbgrader's own commands and the formgrader's buttons the results of leaklab's.
 # nbgrader passes over a file with an error in it, so nbgrader_config.json repeats them: whichever
 # file breaks, the other still brings nbgrader to leaklab, which then stops it.

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -11,7 +12,8 @@ from leaklab.errors import UserError
 # Each is a module of leaklab.commands, with `add_options(parser)` and `run(options)`.
 COMMANDS = {
     "demo": "run the whole cycle on a sample class, in a folder of its own",
-    "init": "make a new course folder with all of leaklab's assignments",
+    "init": "make a course folder, with leaklab's assignments or with last term's",
+    "new": "start an assignment of your own, from a small one that works",
     "release": "make the students' notebooks from source/, and zip them for an LMS",
     "solutions": "write the solved notebooks to solution/, with no hidden test or mark scheme",
     "roster": "read the class list from an LMS's export, or from a table of your own",
@@ -30,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # nbgrader imports jsonschema, which builds a parser for IRIs if it finds this optional package.
     # That takes a third of a small command's time, and nothing here checks an IRI.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a name
     options = _parser(arguments[0] if arguments else "").parse_args(arguments)
     try:
         _run(options)

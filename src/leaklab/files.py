@@ -6,11 +6,12 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _beside(path, "draft")
+    draft = path.with_name(f".{uuid4().hex}.draft")  # another process may be writing this path
     try:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
         os.replace(draft, path)
@@ -34,7 +35,7 @@ def replacing(changes: Mapping[Path, Path | None]) -> Iterator[None]:
                         folder.mkdir()
                         undo.callback(folder.rmdir)
                 undo.callback(_beside(path, "draft").unlink, missing_ok=True)
-                shutil.copy(origin, _beside(path, "draft"))
+                copy_file(origin, _beside(path, "draft"))
         for path, draft in drafts.items():
             if path.is_dir():
                 raise IsADirectoryError(f"{path} is a folder, where a file is to go. Remove it.")
@@ -48,6 +49,19 @@ def replacing(changes: Mapping[Path, Path | None]) -> Iterator[None]:
         undo.pop_all()
     for path in drafts:
         _beside(path, "old").unlink(missing_ok=True)
+
+
+def replace_files(changes: Mapping[Path, Path | None]) -> None:
+    with replacing(changes):
+        pass
+
+
+def copy_file(origin: Path, target: Path) -> None:
+    """The copy has the modes of a new file, except that a program stays one."""
+    shutil.copyfile(origin, target)
+    if origin.stat().st_mode & 0o100:
+        mode = target.stat().st_mode
+        target.chmod(mode | (mode & 0o444) >> 2)
 
 
 def mirrored(files: Mapping[str, Path], folder: Path) -> dict[Path, Path | None]:

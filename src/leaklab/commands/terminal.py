@@ -4,24 +4,23 @@ import argparse
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from leaklab.course.folder import Course, Handout
-from leaklab.course.sharing import share
+from leaklab.course.sharing import sharing
 from leaklab.scores.results import Status
 
-_opened: list[Course] = []
+_at_end = ExitStack()
 
 
 def here() -> Course:
-    _opened.append(Course.open(Path.cwd()))
-    return _opened[-1]
+    return _at_end.enter_context(sharing(Course.open(Path.cwd())))
 
 
 def finish() -> None:
     """However a command ends, what it wrote gets the modes that the course's settings ask for."""
-    while _opened:
-        share(_opened.pop())
+    _at_end.close()
 
 
 def add_assignments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +37,10 @@ def released_handouts(names: Sequence[str]) -> list[Handout]:
 
 
 def shown(path: Path) -> str:
-    return os.path.relpath(path)
+    try:
+        return os.path.relpath(path)
+    except ValueError:  # on another of Windows's drives
+        return str(path)
 
 
 def counted(name: str, statuses: Iterable[Status]) -> Iterator[str]:

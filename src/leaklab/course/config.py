@@ -1,7 +1,7 @@
 """Read nbgrader's configuration files, and see that nbgrader keeps handing its work to leaklab."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -89,6 +89,6 @@ def sqlite_url(path: Path | str) -> str:
     return URL.create("sqlite", database=text, query=options).render_as_string()
 
 
-def _files(folders: tuple[Path, ...] | list[Path]) -> Iterator[Path]:
+def _files(folders: Sequence[Path]) -> Iterator[Path]:
     for place in dict.fromkeys([*map(Path, reversed(jupyter_config_path())), *folders]):
         yield from (place / name for name in (CONFIG_FILE, HOOKS_FILE) if (place / name).is_file())

@@ -26,7 +26,7 @@ from leaklab.course.regions import Regions
 from leaklab.course.settings import Grading
 from leaklab.course.tasks import Notebook, grade_id, is_answer, is_test
 from leaklab.errors import UserError
-from leaklab.files import file_digest, write_atomically
+from leaklab.files import copy_file, file_digest, write_atomically
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,7 @@ def _in_workroom(assignment: Assignment, release: str = "release") -> Assignment
 def _copy(files: Mapping[str, Path], folder: Path) -> None:
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
-        (folder / name).chmod(path.stat().st_mode & 0o777 | 0o600)
+        copy_file(path, folder / name)
 
 
 def _make(assignment: Assignment) -> dict[str, Path | None]:

@@ -144,7 +144,8 @@ class Course:
 
     @cached_property
     def _lock(self) -> filelock.BaseFileLock:
-        return filelock.FileLock(self.workroom / "lock")
+        mode = 0o660 if self.layout.groupshared else 0o644
+        return filelock.FileLock(self.workroom / "lock", mode=mode)
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,11 @@ class Assignment:
     @property
     def release_folder(self) -> Path:
         return self.course.folder("release", ".", self.name)
+
+    @property
+    def answers_folder(self) -> Path:
+        """Of sample answers, for `leaklab check`."""
+        return self.course.root / "answers" / self.name
 
     @cached_property
     def notebooks(self) -> list["Handout"]:

@@ -13,7 +13,7 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import BaseConverter, NbGraderException
 
 from leaklab.course.folder import Assignment, Course
-from leaklab.course.sharing import share
+from leaklab.course.sharing import sharing
 from leaklab.errors import UserError
 
 
@@ -24,10 +24,8 @@ class HandOver(NotebookExporter):
         try:
             course = Course.for_nbgrader(parent.coursedir, parent.config)
             known = [assignment.name for assignment in course.assignments()]
-            try:
+            with sharing(course):
                 self.work(parent, course.assignments(fnmatch.filter(known, wanted) or [wanted]))
-            finally:
-                share(course)
         except UserError as error:
             parent.log.error("%s", error)
             raise NbGraderException(str(error)) from None

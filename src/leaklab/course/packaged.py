@@ -1,11 +1,12 @@
 """The course that comes with leaklab, and new course folders made from it."""
 
-import shutil
+from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
 from leaklab.course.handed_in import is_clutter
 from leaklab.errors import UserError
+from leaklab.files import replace_files
 
 _PARTS = ("source", "answers", "nbgrader_config.py", "nbgrader_config.json", ".gitignore")
 
@@ -21,14 +22,22 @@ def packaged_course() -> Path:
 
 
 def copy_course(folder: Path) -> None:
+    """With the seed 0, for which the packaged releases and sample answers were made."""
+    fill_new_folder(folder, {name: packaged_course() / name for name in _PARTS})
+
+
+def fill_new_folder(folder: Path, parts: Mapping[str, Path]) -> None:
+    """Copy files and folders, by their paths within `folder`. On failure it is left empty."""
     if folder.exists() and (not folder.is_dir() or any(p.name != ".git" for p in folder.iterdir())):
         raise UserError(f"{folder} is not empty. Name a new folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in _PARTS:
-        path = packaged_course() / name
-        if path.is_dir():
-            shutil.copytree(
-                path, folder / name, ignore=lambda _, names: set(filter(is_clutter, names))
-            )
-        else:
-            shutil.copyfile(path, folder / name)
+    replace_files({folder / name: path for name, path in files_of(parts).items()})
+
+
+def files_of(parts: Mapping[str, Path]) -> dict[str, Path]:
+    """The files among `parts`, and those in the folders among them, but no clutter."""
+    files = {name: path for name, path in parts.items() if path.is_file()}
+    for name, folder in parts.items():
+        for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+            if not is_clutter(path.name):
+                files |= files_of({f"{name}/{path.name}": path})
+    return files

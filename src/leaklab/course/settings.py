@@ -1,4 +1,4 @@
-"""The grader's limits, set as `c.Grading.<name>`, and a check of each setting's name and type."""
+"""leaklab's own settings, such as `c.Grading.seed`, and a check of each setting's name and type."""
 
 import difflib
 import math
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from nbgrader.preprocessors import Execute
 from traitlets import Bool, Float, Integer, TraitError, TraitType, Type, import_item
@@ -20,7 +20,22 @@ from leaklab.errors import UserError
 MEGABYTE = 2**20
 
 
-class Grading(Configurable):
+class _Settings(Configurable):
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        try:
+            return cls(config=config)
+        except TraitError as error:
+            raise UserError(f"A setting is wrong: {error}") from None
+
+
+class Marking(_Settings):
+    show_rubric = Bool(
+        False, help="Show students the mark scheme's items, and which they were given."
+    ).tag(config=True)
+
+
+class Grading(_Settings):
     notebook_seconds = Float(600, min=0, help="Time for all of one notebook's cells.").tag(
         config=True
     )
@@ -44,13 +59,6 @@ class Grading(Configurable):
         allow_none=True,
         help="Use no Landlock feature newer than this, as an old Linux would.",
     ).tag(config=True)
-
-    @classmethod
-    def of(cls, config: Config) -> "Grading":
-        try:
-            return cls(config=config)
-        except TraitError as error:
-            raise UserError(f"A setting in nbgrader_config.py is wrong: {error}") from None
 
     @cached_property
     def cell_seconds(self) -> float:

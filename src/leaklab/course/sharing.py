@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nbgrader import converters
@@ -17,6 +17,20 @@ _CONVERTERS = {
     "solution": converters.GenerateSolution,
 }
 _OURS = (".leaklab", "uploads", "reports", "replaced", "marking", "gradebook.db", "grades*.csv")
+
+
+@contextmanager
+def sharing(course: Course) -> Iterator[Course]:
+    """Around a command. The umask serves while it runs, and if it is killed."""
+    umask = os.umask(0o077) if course.layout.groupshared else None
+    try:
+        if umask is not None:
+            os.umask(umask & ~0o070)
+        yield course
+    finally:
+        if umask is not None:
+            os.umask(umask)
+        share(course)
 
 
 def share(course: Course) -> None:

@@ -13,7 +13,7 @@ from leaklab.course.folder import Assignment, Handout
 from leaklab.course.materials import MAKER
 from leaklab.course.tasks import Notebook, grade_id, is_answer
 from leaklab.errors import UserError
-from leaklab.files import files_in, mirrored, remove_empty_folders, replacing, write_atomically
+from leaklab.files import files_in, mirrored, remove_empty_folders, replace_files, write_atomically
 
 
 def write_solutions(assignment: Assignment) -> Path:
@@ -25,8 +25,7 @@ def write_solutions(assignment: Assignment) -> Path:
             solved = draft.solved
             for handout in solved.handouts:
                 write_atomically(handout.release_path, notebook_text(_run(handout)))
-            with replacing(mirrored(files_in(solved.release_folder), folder)):
-                pass
+            replace_files(mirrored(files_in(solved.release_folder), folder))
     except UserError as error:
         raise UserError(f"No solutions for {assignment.name}: {error}") from error
     remove_empty_folders(folder)

@@ -24,6 +24,7 @@ class Task:
     prompt: str  # the Markdown from the title down to the answer
     by_hand: bool  # marked by a person
     points: dict[str, float]  # by grade id; a visible check has 0
+    has_answer: bool = True  # a "Manually graded task" has no answer cell
 
     @property
     def max_score(self) -> float:
@@ -90,7 +91,9 @@ def tasks_of(notebook: Notebook) -> list[Task]:
         )
         if is_answer(cell) or (points and not (tasks and is_test(cell))):
             by_hand = bool(points) and not is_test(cell)
-            tasks.append(Task(name, title or name, section, prompt, by_hand, points))
+            tasks.append(
+                Task(name, title or name, section, prompt, by_hand, points, is_answer(cell))
+            )
             prompt = ""
         elif points:
             tasks[-1] = replace(tasks[-1], points=tasks[-1].points | points)

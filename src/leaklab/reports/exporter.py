@@ -8,7 +8,6 @@ from leaklab.course.folder import Assignment, Handout
 from leaklab.course.handover import HandOver
 from leaklab.errors import UserError
 from leaklab.reports.feedback import write_pages
-from leaklab.scores.results import results
 
 
 class FeedbackExporter(HandOver):
@@ -37,8 +36,7 @@ def _write_matched(converter: BaseConverter, handout: Handout, matched: set[Path
     if not asked:
         return []
     with handout.course.gradebook() as gradebook:
-        found = results(gradebook, handout, only=min(asked) if len(asked) == 1 else None)
-        pages = write_pages(handout, (each for each in found if each.student.id in asked))
+        pages = write_pages(gradebook, handout, asked).pages
     for student in pages:
         converter.set_permissions(handout.assignment.name, student)
     converter.log.info("Wrote %d feedback page(s) for %s", len(pages), handout.assignment.name)

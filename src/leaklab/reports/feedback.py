@@ -1,93 +1,114 @@
 """Keep each student's feedback page in step with where they stand."""
 
 import contextlib
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from nbgrader import api
+
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import RECEIPTS, copy_receipts
+from leaklab.errors import UserError
 from leaklab.files import write_atomically
 from leaklab.reports.pages import render
-from leaklab.reports.progress import Progress, State, progress_of
-from leaklab.reports.shown import shown_by_task
-from leaklab.scores.results import Result, results
+from leaklab.reports.telling import NOT_GRADED, WHAT_NOW, has_feedback, told
+from leaklab.scores.history import changes, newest_id
+from leaklab.scores.results import Result, Status, as_last_graded, results
+from leaklab.scores.upgrade import ensure_history
 
-_MOST_IDEAS = 3
+_FEW = 20  # students; for more, reading the whole class at once is quicker
 
 
 @dataclass(frozen=True)
-class Idea:
-    """A section of the notebook, and the tasks in it that lost points, the costliest first."""
-
-    section: str
-    tasks: list[Progress]
-
-    @property
-    def lost(self) -> float:
-        return sum(each.lost for each in self.tasks)
+class Written:
+    results: list[Result]
+    pages: dict[str, Path]  # by student id
 
 
-def write_feedback(handout: Handout, *, only_existing: bool = False) -> list[Path]:
-    """Write the class's pages, or rewrite those that are there. Returns the pages written."""
+def feedback_page(handout: Handout, result: Result) -> str:
+    page = told(handout, result)
+    return render("feedback.html", handout, page=page, NOT_GRADED=NOT_GRADED, WHAT_NOW=WHAT_NOW)
+
+
+def write_feedback(
+    handout: Handout, *, only_existing: bool = False, sending: bool = False
+) -> list[Path]:
+    """Write the class's pages, or rewrite those that are there. Returns the pages written.
+
+    When `sending` them out, a page that waits for the class to be graded again is an error.
+    """
     with handout.course.gradebook() as gradebook:
-        found = results(gradebook, handout)
-        with_folders = handout.course.matching("feedback", "*", handout.assignment.name)
-        for gone in set(with_folders) - {each.student.id for each in found}:
-            _withdraw(handout.feedback(gone))
-        if only_existing:
-            found = [each for each in found if handout.feedback(each.student.id).is_file()]
-        return list(write_pages(handout, found).values())
+        written = write_pages(gradebook, handout, only_existing=only_existing)
+    with_folders = handout.course.matching("feedback", "*", handout.assignment.name)
+    for gone in set(with_folders) - {each.student.id for each in written.results}:
+        _withdraw(handout.feedback(gone))
+    for each in written.results if sending else ():
+        if _awaits_regrading(each) and handout.feedback(each.student.id).is_file():
+            raise UserError(
+                f"{handout.label} has changed since {each.student.id}'s feedback was written. "
+                "Run `leaklab grade` first."
+            )
+    return list(written.pages.values())
 
 
-def write_pages(handout: Handout, found: Iterable[Result]) -> dict[str, Path]:
-    """Pages by student id. Hold the course's lock from `results` on, so that nothing moves."""
-    pages = {}
-    for result in found:
-        student = result.student.id
-        path = handout.feedback(student)
-        if not (result.tasks or result.problem):
-            _withdraw(path)
-            continue
-        write_atomically(path, _page(handout, result))
-        pages[student] = path
-        copy_receipts(handout.autograded(student).parent, path.parent)
-    return pages
+def write_pages(
+    gradebook: api.Gradebook,
+    handout: Handout,
+    students: Collection[str] | None = None,
+    *,
+    only_existing: bool = False,
+    after_marking: bool = False,
+) -> Written:
+    """For the given students, or the class. A marker who saves meanwhile is not overwritten."""
+    ensure_history(gradebook, handout.course)
+    found: dict[str, Result] = {}
+    pages: dict[str, Path] = {}
+    while students is None or students:
+        newest = newest_id(gradebook)
+        for result in _results(gradebook, handout, students):
+            found[result.student.id] = result
+            path = handout.feedback(result.student.id)
+            if (path.is_file() or not only_existing) and _write(handout, result, after_marking):
+                pages[result.student.id] = path
+        since = changes(gradebook, newest, assignment=handout.assignment.name)
+        marked = {change.place.student for change in since}
+        students, after_marking = [id for id in found if marked & {id, ""}], True
+    return Written(list(found.values()), pages)
+
+
+def _results(
+    gradebook: api.Gradebook, handout: Handout, students: Collection[str] | None
+) -> list[Result]:
+    if students is not None and len(students) <= _FEW:
+        return [result for id in students for result in results(gradebook, handout, only=id)]
+    wanted = None if students is None else set(students)
+    return [r for r in results(gradebook, handout) if wanted is None or r.student.id in wanted]
+
+
+def _write(handout: Handout, result: Result, after_marking: bool) -> bool:
+    path = handout.feedback(result.student.id)
+    if _awaits_regrading(result):
+        # The page is still that of the work handed in, and grading will bring it up to date.
+        if after_marking and path.is_file() and (last := as_last_graded(handout, result)).tasks:
+            write_atomically(path, feedback_page(handout, last))
+        return False
+    if not has_feedback(result):
+        _withdraw(path)
+        return False
+    write_atomically(path, feedback_page(handout, result))
+    copy_receipts(handout.autograded(result.student.id).parent, path.parent)
+    return True
+
+
+def _awaits_regrading(result: Result) -> bool:
+    return result.status is Status.NOT_GRADED and bool(result.record) and not result.is_resubmitted
 
 
 def _withdraw(page: Path) -> None:
-    for name in (page.name, *RECEIPTS):
-        page.with_name(name).unlink(missing_ok=True)
+    page.unlink(missing_ok=True)
+    if not any(page.parent.glob("*.html")):  # another notebook's page still needs the receipts
+        for name in RECEIPTS:
+            page.with_name(name).unlink(missing_ok=True)
     with contextlib.suppress(OSError):  # staff may keep files of their own there
         page.parent.rmdir()
-
-
-def _page(handout: Handout, result: Result) -> str:
-    name = result.student.name
-    if result.problem:
-        return render("unreadable.html", handout, name=name, problem=result.problem)
-    tasks = progress_of(result)
-    points = sum(each.points for each in tasks)
-    # The template gets no Result: its record holds the notes, which are for staff.
-    return render(
-        "feedback.html",
-        handout,
-        name=name,
-        score=result.score,
-        points=points,
-        unmarked=sum(each.task.max_score for each in tasks if each.state is State.WAITING),
-        penalty=min(result.late_penalty, points),
-        tasks=tasks,
-        ideas=_ideas(tasks),
-        work=shown_by_task(handout, result.student.id),
-    )
-
-
-def _ideas(tasks: list[Progress]) -> list[Idea]:
-    sections = defaultdict(list)
-    for each in sorted(tasks, key=lambda each: -each.lost):
-        if each.lost:
-            sections[each.task.section or each.task.title].append(each)
-    ideas = [Idea(section, short) for section, short in sections.items()]
-    return sorted(ideas, key=lambda idea: -idea.lost)[:_MOST_IDEAS]

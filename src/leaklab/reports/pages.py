@@ -24,9 +24,18 @@ _TOKEN = re.compile(
 
 
 def render(template: str, handout: Handout, **values: Any) -> str:
-    opening = re.match(r"# +(.+)", handout.release["cells"][0]["source"])
-    title = opening[1] if opening else handout.label
-    return _templates.get_template(template).render(handout=handout, title=title, **values)
+    page = templates.get_template(template)
+    return page.render(handout=handout, title=title_of(handout), **values)
+
+
+def title_of(handout: Handout) -> str:
+    """In Markdown."""
+    opening = re.match(r"# +(.+)", "".join(c["source"] for c in handout.release["cells"][:1]))
+    return opening[1] if opening else handout.label
+
+
+def words(name: str) -> str:
+    return name[:1].upper() + name[1:].replace("-", " ")
 
 
 def _markdown(text: str) -> Markup:
@@ -46,15 +55,15 @@ def _python(code: str) -> Markup:
     return Markup(_TOKEN.sub(coloured, escape(code, quote=False)))
 
 
-def _number(value: float) -> str:
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
+def number_text(value: float) -> str:
+    return f"{round(value, 2) + 0.0:,.2f}".rstrip("0").rstrip(".")
 
 
-def _counted(value: float, noun: str) -> str:
-    return f"{_number(value)} {noun}{'' if value == 1 else 's'}"
+def counted(value: float, noun: str) -> str:
+    return f"{number_text(value)} {noun}{'' if value == 1 else 's'}"
 
 
-_templates = Environment(
+templates = Environment(
     loader=PackageLoader("leaklab.reports"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -62,13 +71,13 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(
+templates.filters.update(
     markdown=_markdown,
     prose=lru_cache(maxsize=1024)(_markdown),  # the course's own, which every page repeats
     heading=_heading,
     python=_python,
     cleaned=lambda html: Markup(clean_html(html)),
-    words=lambda name: name[:1].upper() + name[1:].replace("-", " "),
-    number=_number,
-    counted=_counted,
+    words=words,
+    number=number_text,
+    counted=counted,
 )

@@ -10,18 +10,18 @@ from leaklab.files import write_atomically
 from leaklab.reports import tally
 from leaklab.reports.feedback import write_pages
 from leaklab.reports.pages import render
-from leaklab.scores.results import results
 
 
 def write_report(handout: Handout) -> tuple[Path, Path]:
     """The named report and the anonymous one. The feedback that it links to is rewritten too."""
     with handout.course.gradebook() as gradebook:
-        found = results(gradebook, handout)
-        pages = write_pages(handout, found)
+        found = write_pages(gradebook, handout).results
+        pages = {each.student.id: handout.feedback(each.student.id) for each in found}
         folder = handout.course.root / "reports"
         links = {
             student: quote(Path(os.path.relpath(page, folder)).as_posix())
             for student, page in pages.items()
+            if page.is_file()
         }
         scored = [result for result in found if result.tasks]
         points = [result.points_so_far or 0.0 for result in scored]

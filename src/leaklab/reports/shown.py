@@ -1,7 +1,9 @@
 """Pick out of an autograded notebook what its student may see, task by task."""
 
+import re
+from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,6 +13,7 @@ from leaklab.course.folder import Handout
 from leaklab.course.tasks import Cell, grade_id, is_answer, read_notebook
 
 _LONGEST_TEXT, _MOST_LINES = 3000, 40  # of one output
+_PICTURES = ("image/png", "image/jpeg", "image/svg+xml")
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,18 @@ class Shown:
 
 
 def shown_by_task(handout: Handout, student: str) -> dict[str, Shown]:
+    return shown_in(handout, read_notebook(handout.autograded(student))["cells"])
+
+
+def shown_in(handout: Handout, cells: Iterable[Cell]) -> dict[str, Shown]:
     """Only the roles named here are read, so a test's or a staff cell's text has no way in."""
     stubs = {grade_id(c): c["source"] for c in handout.release["cells"] if is_answer(c)}
     found: dict[str, Shown] = defaultdict(Shown)
-    for cell in read_notebook(handout.autograded(student))["cells"]:
+    for cell in cells:
         about = cell["metadata"].get("leaklab", {})
         role, work = about.get("role"), found[about.get("task", "")]
         if role in ("answer", "extra"):
-            text = about.get("text", cell["source"])
+            text = about.get("text", "".join(cell["source"]))
             if text != stubs.get(grade_id(cell)):
                 work.answer.extend([Block(cell["cell_type"], text), *_outputs(cell)])
         elif role in ("check", "given"):
@@ -49,14 +56,22 @@ def _outputs(cell: Cell) -> Iterator[Block]:
     # Jupyter, if it has saved the notebook since, stores a text as a list of lines.
     for output in cell.get("outputs", ()):
         data = {kind: "".join(value) for kind, value in output.get("data", {}).items()}
-        if picture := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
-            yield Block("picture", f"data:{picture};base64,{data[picture].strip()}")
+        if picture := next((kind for kind in _PICTURES if kind in data), None):
+            yield Block("picture", _address(picture, data[picture]))
         elif "text/html" in data:
             yield Block("html", data["text/html"])
         elif "traceback" in output:
             yield Block("error", _clipped("\n".join(output["traceback"])))
         elif text := _clipped(data.get("text/plain") or "".join(output.get("text", ""))):
             yield Block("text", text)
+
+
+def _address(kind: str, content: str) -> str:
+    """For an <img>, where even an SVG runs no script and fetches nothing."""
+    # Jupyter keeps an SVG as text, and the other pictures as base64.
+    is_text = "<" in content
+    encoded = b64encode(content.encode(errors="replace")).decode() if is_text else content
+    return f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]+', '', encoded)}"
 
 
 def _clipped(text: str) -> str:

@@ -1,13 +1,15 @@
-"""Read an assignment's marks from nbgrader's gradebook, a whole class in three queries."""
+"""Read an assignment's marks from nbgrader's gradebook, a whole class in a few queries."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from nbgrader import api
 from sqlalchemy import select
 
 from leaklab.course.folder import Handout
+from leaklab.scores.history import Change, standing
+from leaklab.scores.upgrade import ensure_history
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,7 @@ class Mark:
     automatic: float | None
     by_hand: float | None
     extra_credit: float | None
-    unresolved: bool  # the formgrader shows it as needing a person
+    unresolved: bool  # the formgrader shows it in pink, which is no evidence of anything
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,16 @@ class Entry:
     late_penalty: float | None
     marks: dict[str, Mark]  # by grade id
     comments: dict[str, str]  # by hand, by task id
+    latest: dict[str, Change] = field(default_factory=dict)  # by task id; "" is the whole notebook
+    gifts: frozenset[str] = frozenset()  # tasks whose points everyone gets
+    adjustment: Change | None = None  # of the whole assignment's total
 
 
 def read_entries(
     gradebook: api.Gradebook, handout: Handout, student: str | None = None
 ) -> dict[str, Entry]:
     """Entries by student id: the whole class's, or one student's."""
+    ensure_history(gradebook, handout.course)
     notebook, session = handout.row_in(gradebook), gradebook.db
     cells = select(api.BaseCell.id, api.BaseCell.name).where(api.BaseCell.notebook == notebook)
     names = {cell.id: cell.name for cell in session.execute(cells)}
@@ -56,7 +62,7 @@ def read_entries(
     )
     if student is not None:
         query = query.where(api.SubmittedAssignment.student_id == student)
-    submissions = session.execute(query).all()
+    submissions = session.execute(query.execution_options(populate_existing=True)).all()
     if student is not None:
         ids = [row[1] for row in submissions]
         grades = grades.where(grade.notebook_id.in_(ids))
@@ -68,9 +74,18 @@ def read_entries(
     texts: dict[str, dict[str, str]] = defaultdict(dict)
     for owner, cell, text in session.execute(comments):
         texts[owner][names[cell]] = text
+    latest: dict[str, dict[str, Change]] = defaultdict(dict)
+    adjustments = {}
+    for change in standing(gradebook, handout.assignment.name, handout.name, student):
+        if change.place.notebook:
+            latest[change.place.student][change.place.task] = change
+        else:
+            adjustments[change.place.student] = change
+    gifts = frozenset(task for task, change in latest[""].items() if change.given.points)
     return {
         row.student_id: Entry(
-            owner, row.timestamp, _seconds_late(row), penalty, marks[owner], texts[owner]
+            *(owner, row.timestamp, _seconds_late(row), penalty, marks[owner], texts[owner]),
+            *(latest[row.student_id], gifts, adjustments.get(row.student_id)),
         )
         for row, owner, penalty in submissions
     }

@@ -13,10 +13,12 @@ and the id of the `task` under whose heading it stands, if any. A student's Mark
 in `source`, and kept as typed in `text`.
 """
 
+import json
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
-from leaklab.course.tasks import Notebook
+from leaklab.course.tasks import Notebook, grade_id
 from leaklab.errors import UserError
 
 FORMAT = 2
@@ -57,11 +59,14 @@ class Note:
     overtime  the notebook ran out of time, so tests went unrun; the score waits for a person
     changed   an answer changed after it was marked; the mark waits for a person
     override  a mark by hand hides an automatic score that has changed
+
+    The last two are not stored: `holds.concerns_of` works them out from the history of marks.
     """
 
     kind: Literal["repair", "guess", "reach", "trouble", "limit", "overtime", "changed", "override"]
     text: str
-    grade: str = ""  # the grade id that a person resolves in the formgrader, if the score waits
+    task: str = ""  # whose score waits; "" for the whole notebook's
+    grade: str = ""  # the box that the formgrader shows in pink meanwhile
 
 
 @dataclass(frozen=True)
@@ -95,9 +100,27 @@ class GradingRecord:
         stored = dict(notebook["metadata"].get("leaklab", {}).get("record", {}))
         if not stored:
             return None
-        if stored.pop("format") > FORMAT:
+        if (format := stored.pop("format")) > FORMAT:
             raise UserError("This course was graded by a newer leaklab. Upgrade leaklab.")
+        if format == 1:
+            stored["notes"] = [_with_task(note, notebook) for note in stored["notes"]]
         stored["verdicts"] = {name: Verdict(**v) for name, v in stored["verdicts"].items()}
         stored["notes"] = tuple(Note(**note) for note in stored["notes"])
         stored["versions"] = tuple(Version(**each) for each in stored.get("versions", ()))
         return cls(**stored)
+
+
+def read_record(path: Path) -> GradingRecord | None:
+    """The record in an autograded notebook, if there is a whole one."""
+    try:
+        return GradingRecord.of(json.loads(path.read_bytes()))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def _with_task(note: dict[str, str], notebook: Notebook) -> dict[str, str]:
+    """Format 1 named only the box. Its task is that of the cell with the box."""
+    if not note["grade"] or note["kind"] in ("reach", "overtime"):
+        return note
+    cells = (cell for cell in notebook["cells"] if grade_id(cell) == note["grade"])
+    return note | {"task": next((c["metadata"]["leaklab"]["task"] for c in cells), note["grade"])}

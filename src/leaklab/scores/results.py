@@ -1,13 +1,11 @@
-"""Where each student stands on an assignment. Grading, feedback, reports and exports all ask here.
+"""Where each student stands on a notebook. Grading, marking, reports and exports all ask here.
 
 It joins three things that can each change alone: the submitted files, the record of their last
 grading, and the gradebook. A score counts only while all three agree.
 """
 
-import json
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from pathlib import Path
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
@@ -16,9 +14,16 @@ from sqlalchemy import select
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import digest_of
 from leaklab.course.tasks import Task
-from leaklab.scores.gradebook import Entry, Mark, read_entries
-from leaklab.scores.holds import is_open
-from leaklab.scores.record import GradingRecord, Note, Verdict
+from leaklab.errors import Unreadable
+from leaklab.scores.gradebook import Entry, read_entries
+from leaklab.scores.history import NOTHING, Given
+from leaklab.scores.holds import concerns_of, given_now, is_hold, last_given, open_notes
+from leaklab.scores.record import GradingRecord, Note, Verdict, read_record
+
+_MOVED_AWAY = (
+    "the score is out of date: the assignment has changed, and the submitted folder is no longer "
+    "there to grade again"
+)
 
 
 class Status(StrEnum):
@@ -52,6 +57,13 @@ class TaskResult:
     verdicts: dict[str, Verdict]  # by a scored test's grade id; none for a written task
     attempted: bool
     comment: str  # the marker's
+    given: Given = NOTHING
+    concerns: tuple[Note, ...] = ()
+    is_gift: bool = False  # everyone gets its points
+
+    @property
+    def holds(self) -> list[Note]:
+        return list(filter(is_hold, self.concerns))
 
 
 @dataclass(frozen=True)
@@ -63,22 +75,25 @@ class Result:
     tasks: tuple[TaskResult, ...] = ()  # empty unless there are points
     concerns: tuple[Note, ...] = ()  # notes that still need a person
     late_penalty: float = 0.0
-
-    @property
-    def problem(self) -> str:
-        return self.record.problem if self.record and self.status is Status.UNREADABLE else ""
+    problem: str = ""  # why there is no score, if grading again would not give one
+    is_resubmitted: bool = False  # the files are not those that were graded
+    adjustment: float = 0.0  # of the assignment's total; its first notebook carries it
+    adjustment_reason: str = ""
 
     @property
     def points_so_far(self) -> float | None:
-        """Before any late penalty. None for work that has no points at all."""
+        """Before any late penalty or adjustment. None for work that has no points at all."""
         return sum(task.points for task in self.tasks) if self.tasks else None
 
     @property
     def score(self) -> float | None:
-        """The final score, after any late penalty."""
+        """The final score."""
         if self.status is not Status.GRADED:
             return None
-        return (self.points_so_far or 0.0) - self.late_penalty
+        return max(0.0, (self.points_so_far or 0.0) - self.late_penalty + self.adjustment)
+
+    def task(self, id: str) -> TaskResult | None:
+        return next((each for each in self.tasks if each.task.id == id), None)
 
 
 def results(gradebook: api.Gradebook, handout: Handout, only: str | None = None) -> list[Result]:
@@ -87,7 +102,7 @@ def results(gradebook: api.Gradebook, handout: Handout, only: str | None = None)
     penalties = AssignLatePenalties(config=handout.course.config)
     penalties.init_plugin()
     found = []
-    for student in _students(gradebook, handout, only):
+    for student in students_of(gradebook, handout, only):
         result = _result(handout, student, entries.get(student.id))
         late = result.entry.seconds_late if result.entry else 0.0
         if late > 0 and (points := result.points_so_far) is not None:
@@ -97,15 +112,28 @@ def results(gradebook: api.Gradebook, handout: Handout, only: str | None = None)
     return found
 
 
-def read_record(path: Path) -> GradingRecord | None:
-    """The record in an autograded notebook, if there is a whole one."""
-    try:
-        return GradingRecord.of(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return None
+def as_last_graded(handout: Handout, result: Result) -> Result:
+    """With the tasks of its last grading, even if that is out of date. Its status is unchanged.
+
+    Marking goes on from this while a class is graded again: a mark names the answer it is for.
+    """
+    record, entry = result.record, result.entry
+    if result.tasks or record is None or entry is None or record.problem:
+        return result
+    whole = open_notes(record, "", last_given(entry, ""))
+    tasks = tuple(_task_result(task, record, entry, bool(whole)) for task in handout.tasks)
+    limits = (note for note in record.notes if note.kind == "limit")
+    concerns = (*limits, *whole, *(note for each in tasks for note in each.concerns))
+    result = replace(result, tasks=tasks, concerns=concerns)
+    if entry.adjustment and handout.name == handout.assignment.handouts[0].name:
+        points, reason = entry.adjustment.given.points, entry.adjustment.given.comment
+        return replace(result, adjustment=points, adjustment_reason=reason) if points else result
+    return result
 
 
-def _students(gradebook: api.Gradebook, handout: Handout, only: str | None) -> list[Student]:
+def students_of(
+    gradebook: api.Gradebook, handout: Handout, only: str | None = None
+) -> list[Student]:
     row = api.Student
     query = select(row.id, row.first_name, row.last_name, row.email, row.lms_user_id)
     if only is not None:
@@ -120,54 +148,69 @@ def _students(gradebook: api.Gradebook, handout: Handout, only: str | None) -> l
 
 
 def _result(handout: Handout, student: Student, entry: Entry | None) -> Result:
-    folder, record = (
-        handout.submitted(student.id),
-        read_record(handout.autograded(student.id)),
-    )
+    record = read_record(handout.autograded(student.id))
     result = Result(student, Status.NOT_GRADED, record, entry)
+    folder = handout.submitted(student.id)
+    try:
+        is_there = folder.is_dir()
+        work = digest_of(folder) if is_there and record else ""
+    except (Unreadable, OSError, RecursionError) as error:
+        return replace(result, status=Status.UNREADABLE, problem=_why_unreadable(error))
     if record is None:
-        return result if folder.is_dir() else replace(result, status=Status.MISSING)
-    # With the submitted folder archived away, the last grading stands.
-    if folder.is_dir() and (record.work, record.edition) != (digest_of(folder), handout.edition):
-        return result
+        return result if is_there else replace(result, status=Status.MISSING)
+    if is_there and record.work != work:
+        return replace(result, is_resubmitted=True)
+    # With the submitted folder archived away, the last grading stands until the tests change.
+    if record.edition != handout.edition:
+        return result if is_there else replace(result, problem=_MOVED_AWAY)
     if record.problem:
-        return replace(result, status=Status.UNREADABLE)
-    if entry is None or record.scores != {id: mark.automatic for id, mark in entry.marks.items()}:
+        return replace(result, status=Status.UNREADABLE, problem=record.problem)
+    if entry is None or not _agree(handout, record, entry):
         return result
-
-    concerns = tuple(note for note in record.notes if is_open(note, entry))
-    held: dict[str, str] = {note.grade: note.kind for note in concerns if note.kind != "override"}
-    tasks = tuple(_task_result(task, record, entry, held) for task in handout.tasks)
-    if held.keys() - {""}:
-        status = Status.NEEDS_REVIEW
-    else:
-        status = Status.NEEDS_MARKING if any(task.waiting for task in tasks) else Status.GRADED
-    return replace(result, status=status, tasks=tasks, concerns=concerns)
+    result = as_last_graded(handout, result)
+    if any(map(is_hold, result.concerns)):
+        return replace(result, status=Status.NEEDS_REVIEW)
+    is_waiting = any(each.waiting for each in result.tasks)
+    return replace(result, status=Status.NEEDS_MARKING if is_waiting else Status.GRADED)
 
 
-def _task_result(
-    task: Task, record: GradingRecord, entry: Entry, held: dict[str, str]
-) -> TaskResult:
-    marks = {id: entry.marks[id] for id in task.points if id in entry.marks}
-    verdicts = {id: record.verdicts[id] for id in marks if id in record.verdicts}
-    scores = [_score(mark, outdated=held.get(id) == "changed") for id, mark in marks.items()]
+def _why_unreadable(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"the submitted folder cannot be read ({error.strerror})"
+    return str(error) if isinstance(error, Unreadable) else "its folders are nested too deeply"
+
+
+def _agree(handout: Handout, record: GradingRecord, entry: Entry) -> bool:
+    return all(
+        id in entry.marks and id in record.scores and entry.marks[id].automatic == record.scores[id]
+        for task in handout.tasks
+        for id in task.points
+    )
+
+
+def _task_result(task: Task, record: GradingRecord, entry: Entry, is_all_held: bool) -> TaskResult:
+    given = given_now(task, record, entry)
+    is_gift = task.id in entry.gifts
+    concerns = tuple(concerns_of(task, record, given))
+    counted = NOTHING if any(note.kind == "changed" for note in concerns) else given
+    scores = [counted.scores.get(id, record.scores.get(id)) for id in task.points]
+    verdicts = {id: record.verdicts[id] for id in task.points if id in record.verdicts}
+    waiting = None in scores or any(map(is_hold, concerns)) or (is_all_held and not task.by_hand)
     if task.by_hand:
         attempted = record.scores.get(task.id) is None
     else:
-        attempted = any(verdict.outcome != "not-attempted" for verdict in verdicts.values())
+        attempted = None in scores or any(v.outcome != "not-attempted" for v in verdicts.values())
+    earned = task.max_score if is_gift else sum(filter(None, scores), 0.0)
     return TaskResult(
         task,
-        points=sum(filter(None, scores), 0.0),
-        waiting=None in scores or not held.keys().isdisjoint(marks),
-        overridden=any(marks[id].by_hand not in (None, marks[id].automatic) for id in verdicts),
+        points=round(earned + sum(counted.extra.values()), 6),
+        waiting=waiting and not is_gift,
+        overridden=not task.by_hand
+        and any(score != record.scores.get(id) for id, score in counted.scores.items()),
         verdicts=verdicts,
         attempted=attempted,
-        comment=entry.comments.get(task.id, ""),
+        comment=counted.comment if is_gift else given.comment,
+        given=given,
+        concerns=() if is_gift else concerns,
+        is_gift=is_gift,
     )
-
-
-def _score(mark: Mark, *, outdated: bool) -> float | None:
-    if outdated:
-        return mark.automatic
-    score = mark.automatic if mark.by_hand is None else mark.by_hand
-    return None if score is None else score + (mark.extra_credit or 0.0)

@@ -1,63 +1,56 @@
 """Save a grading: scores to the gradebook first, then the notebook that vouches for them.
 
 Work counts as graded only when the two agree, so a run that dies between them is simply redone.
-Nothing here clears a mark or a comment made by hand.
+Markers may be at work meanwhile, and no mark of theirs is lost.
 """
 
 from collections.abc import Iterable
 
 from nbgrader import api
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import insert, select, update
 
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import copy_receipts, timestamp_of
 from leaklab.files import write_atomically
 from leaklab.scores.gradebook import Entry, read_entries
-from leaklab.scores.holds import waiting_grades
+from leaklab.scores.history import lock
+from leaklab.scores.marks import Marks
 from leaklab.scores.record import GradingRecord
-from leaklab.scores.results import Result
+from leaklab.scores.results import Result, Status, Student, as_last_graded
 
 
 class Saver:
-    """Writes one assignment's scores, in one transaction a student."""
+    """Writes one notebook's scores, in one transaction a student."""
 
     def __init__(self, gradebook: api.Gradebook, handout: Handout) -> None:
         self.gradebook, self.handout = gradebook, handout
-        notebook = handout.row_in(gradebook)
-        self._ids = {"notebook": notebook.id, "assignment": notebook.assignment_id}
-        self._graded = {cell.name: cell.id for cell in notebook.grade_cells + notebook.task_cells}
-        self._commented = {c.name: c.id for c in notebook.solution_cells + notebook.task_cells}
+        self._marks = Marks(gradebook, handout)
+        self._rows = self._marks.rows
 
     def entry(self, student: str) -> Entry | None:
-        """Read afresh, since a marker may be at work while we grade."""
-        row = api.SubmittedAssignment
-        query = select(row.id).filter_by(assignment_id=self._ids["assignment"], student_id=student)
-        if self.gradebook.db.scalar(query) is None:
+        if self._rows.submission(student) is None:
             return None
         return read_entries(self.gradebook, self.handout, student).get(student)
 
     def save_scores(
         self, student: str, record: GradingRecord, before: GradingRecord | None, entry: Entry | None
     ) -> None:
+        lock(self.gradebook)
         session = self.gradebook.db.connection()
         if session.scalar(select(api.Student.id).filter_by(id=student)) is None:
             session.execute(insert(api.Student), {"id": student})
+        entry = self.entry(student)  # a marker may have saved since the caller read it
         if entry or not record.problem:
-            owner = entry.notebook_id if entry else self._add_submission(student)
-            waiting = waiting_grades(record, before, entry)
-            grades = [
-                {"cell": cell, "score": record.scores.get(id), "waits": id in waiting}
-                for id, cell in self._graded.items()
-            ]
-            grade = update(api.Grade).filter_by(notebook_id=owner, cell_id=bindparam("cell"))
-            values: dict[str, object] = {
-                "auto_score": bindparam("score"),
-                "needs_manual_grade": bindparam("waits"),
-            }
-            session.execute(grade.values(values), grades)
+            owner = self._rows.complete(student, entry)
+            if entry and self._marks.carry_over(student, entry, before, record):
+                entry = self.entry(student)
+            self._rows.set_automatic(owner, record.scores)
+            blank = Entry(owner, None, 0.0, None, {}, {})
+            result = Result(Student(student), Status.NOT_GRADED, record, entry or blank)
+            self._rows.set_flags(owner, as_last_graded(self.handout, result))
             if not record.problem:
                 when = update(api.SubmittedAssignment).filter_by(
-                    assignment_id=self._ids["assignment"], student_id=student
+                    assignment_id=self._rows.assignment_id, student_id=student
                 )
                 session.execute(
                     when.values(timestamp=timestamp_of(self.handout.submitted(student)))
@@ -68,23 +61,6 @@ class Saver:
         path = self.handout.autograded(student)
         copy_receipts(self.handout.submitted(student), path.parent)
         write_atomically(path, notebook)
-
-    def _add_submission(self, student: str) -> str:
-        """The rows of Gradebook.add_submission, without its commit or its object for each row."""
-        session = self.gradebook.db.connection()
-        submission, owner = api.new_uuid(), api.new_uuid()
-        session.execute(
-            insert(api.SubmittedAssignment),
-            {"id": submission, "assignment_id": self._ids["assignment"], "student_id": student},
-        )
-        session.execute(
-            insert(api.SubmittedNotebook),
-            {"id": owner, "assignment_id": submission, "notebook_id": self._ids["notebook"]},
-        )
-        for table, cells in ((api.Grade, self._graded), (api.Comment, self._commented)):
-            if rows := [{"notebook_id": owner, "cell_id": cell} for cell in cells.values()]:
-                session.execute(insert(table), rows)
-        return owner
 
 
 def save_penalties(gradebook: api.Gradebook, found: Iterable[Result]) -> None:

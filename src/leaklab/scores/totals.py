@@ -29,12 +29,23 @@ class Total:
         return sum(result.late_penalty for result in self.results)
 
     @property
+    def adjustment(self) -> float:
+        return self.results[0].adjustment
+
+    @property
+    def adjustment_reason(self) -> str:
+        return self.results[0].adjustment_reason
+
+    @property
     def score(self) -> float | None:
-        """The final score, after any late penalty."""
-        is_final = self.status is Status.GRADED
-        return sum(result.score or 0.0 for result in self.results) if is_final else None
+        """The final score, after any late penalty and adjustment."""
+        if self.status is not Status.GRADED:
+            return None
+        return max(0.0, (self.points_so_far or 0.0) - self.late_penalty + self.adjustment)
 
 
-def totals(gradebook: api.Gradebook, assignment: Assignment) -> list[Total]:
-    by_notebook = [results(gradebook, handout) for handout in assignment.handouts]
+def totals(
+    gradebook: api.Gradebook, assignment: Assignment, only: str | None = None
+) -> list[Total]:
+    by_notebook = [results(gradebook, handout, only) for handout in assignment.handouts]
     return [Total(found[0].student, found) for found in zip(*by_notebook)]

@@ -118,3 +118,23 @@ class MaximumClipper(TransformerMixin, BaseEstimator):
 
     def transform(self, X):
         return np.minimum(X, self.max_)
+
+
+# %% wrong: keeps-callers-array
+class MaximumClipper(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.rows_ = X
+        return self
+
+    def transform(self, X):
+        return np.minimum(X, self.rows_.max(axis=0))
+
+
+# %% wrong: sometimes-wrong the maximum starts from 0
+class MaximumClipper(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.max_ = X.max(axis=0, initial=0)
+        return self
+
+    def transform(self, X):
+        return np.minimum(X, self.max_)

@@ -79,3 +79,14 @@ def clip_errors(X_training, y_training, X_held_out, y_held_out):
 # %% wrong: ignores-input the lesson's numbers
 def clip_errors(X_training, y_training, X_held_out, y_held_out):
     return 2, 0
+
+
+# %% wrong: line-leaks-too in both runs
+def clip_errors(X_training, y_training, X_held_out, y_held_out):
+    X_all, y_all = np.vstack([X_training, X_held_out]), np.append(y_training, y_held_out)
+    errors = []
+    for rows in (X_training, X_all):
+        clipper = MaximumClipper().fit(rows)
+        line = LinearRegression().fit(clipper.transform(X_all), y_all)
+        errors.append(mean_absolute_error(y_held_out, line.predict(clipper.transform(X_held_out))))
+    return errors

@@ -69,3 +69,27 @@ def fold_z(training, held_out):
 # %% wrong: ignores-input fitted to the visible check
 def fold_z(training, held_out):
     return 2, 1.285
+
+
+# %% wrong: sometimes-wrong repeated values are merged
+def fold_z(training, held_out):
+    everything = np.union1d(training, [held_out])
+    return [(held_out - rows.mean()) / rows.std(ddof=1) for rows in (training, everything)]
+
+
+# %% wrong: clean-z-leaks
+def fold_z(training, held_out):
+    everything = np.append(training, held_out)
+    return [(held_out - rows.mean()) / everything.std(ddof=1) for rows in (training, everything)]
+
+
+# %% wrong: wrong-on-integers the held-out value is cut to an integer
+def fold_z(training, held_out):
+    everything = np.insert(training, 0, held_out)
+    return [(held_out - rows.mean()) / rows.std(ddof=1) for rows in (training, everything)]
+
+
+# %% wrong: wrong-in-tiny-units
+def fold_z(training, held_out):
+    everything = np.append(training, held_out)
+    return [(held_out - v.mean()) / (v.std(ddof=1) + 1e-9) for v in (training, everything)]

@@ -1,5 +1,5 @@
 # %% right: inside-the-range
-leak_points = {"hurts": (3, 5), "changes_nothing": (2, 5)}
+leak_points = {"hurts": (3, 5), "changes_nothing": (2, 4)}
 
 
 # %% right: halfway-between
@@ -11,7 +11,7 @@ leak_points = {"hurts": np.array([2.5, 5.1]), "changes_nothing": np.array([-4, 0
 
 
 # %% wrong: always-flatters
-leak_points = {"hurts": (4, 9), "changes_nothing": (1, 3)}
+leak_points = {"hurts": (4, 9), "changes_nothing": (1, 4)}
 
 
 # %% wrong: always-flatters the lesson's point
@@ -19,7 +19,7 @@ leak_points = {"hurts": (3, 7), "changes_nothing": (3, 7)}
 
 
 # %% wrong: errors-equal
-leak_points = {"hurts": (1, 100), "changes_nothing": (1, 3)}
+leak_points = {"hurts": (1, 100), "changes_nothing": (1, 4)}
 
 
 # %% wrong: errors-differ
@@ -32,3 +32,7 @@ leak_points = {"hurts": (np.inf, 0), "changes_nothing": (np.nan, 0)}
 
 # %% wrong: wrong-type
 leak_points = [(3, 5), (1, 3)]
+
+
+# %% wrong: training-point
+leak_points = {"hurts": (3, 5), "changes_nothing": (1, 3)}

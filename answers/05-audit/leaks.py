@@ -25,7 +25,7 @@ def leaks(workflow, X, y):
     return np.any(moved)
 
 
-# %% right: other-changes
+# %% wrong: row-probe-differs changes of its own
 def leaks(workflow, X, y):
     for training, held_out in KFold(5).split(X):
         before = workflow(X, y, training, held_out)
@@ -62,7 +62,7 @@ def leaks(workflow, X, y):
     return False
 
 
-# %% wrong: small-leak-missed changes one column
+# %% wrong: row-probe-differs changes one column
 def leaks(workflow, X, y):
     for training, held_out in KFold(5).split(X):
         before = workflow(X, y, training, held_out)
@@ -191,3 +191,43 @@ def leaks(workflow, X, y):
     if "fit" in workflow.__code__.co_varnames:
         print("On record:", leaky_steps(record_fits(workflow, X, y)))
     return any(moved)
+
+
+# %% wrong: moved-prediction-missed both probes in one run
+def leaks(workflow, X, y):
+    for training, held_out in KFold(5).split(X):
+        before = workflow(X, y, training, held_out)
+        other_X, other_y = X.copy(), y.copy()
+        other_X[held_out[0]] += 1000
+        other_y[held_out] += 1000
+        if not np.allclose(before[1:], workflow(other_X, other_y, training, held_out)[1:]):
+            return True
+    return False
+
+
+# %% wrong: moved-prediction-missed all must move
+def leaks(workflow, X, y):
+    for training, held_out in KFold(5).split(X):
+        before = workflow(X, y, training, held_out)
+        other_X, other_y = X.copy(), y.copy()
+        other_X[held_out[0]] += 1000
+        other_y[held_out] += 1000
+        by_row = workflow(other_X, y, training, held_out)
+        by_target = workflow(X, other_y, training, held_out)
+        if not np.isclose(before, by_row)[1:].any() or not np.isclose(before, by_target).any():
+            return True
+    return False
+
+
+# %% wrong: float-error-flagged
+def leaks(workflow, X, y):
+    for training, held_out in KFold(5).split(X):
+        before = workflow(X, y, training, held_out)
+        other_X, other_y = X.copy(), y.copy()
+        other_X[held_out[0]] += 1000
+        other_y[held_out] += 1000
+        by_row = workflow(other_X, y, training, held_out)
+        by_target = workflow(X, other_y, training, held_out)
+        if (before != by_row)[1:].any() or (before != by_target).any():
+            return True
+    return False

@@ -64,6 +64,16 @@ def leaky_steps(record):
     return names
 
 
-# %% wrong: ignores-input fitted to the visible check
+# %% wrong: leak-missed fitted to the visible check
 def leaky_steps(record):
     return {"Scaler"}
+
+
+# %% wrong: clean-step-flagged takes held-out rows to be consecutive
+def leaky_steps(record):
+    return {
+        name
+        for held_out, fits in record
+        for name, rows in fits
+        if ((rows >= held_out.min()) & (rows <= held_out.max())).any()
+    }

@@ -29,3 +29,7 @@ learned_steps = {"clip_at_maximum", "standardise"}
 
 # %% wrong: wrong-type
 learned_steps = "standardise, categories, clip_at_maximum"
+
+
+# %% wrong: fixed-step-flagged goes by the name
+learned_steps = {"standardise", "standardise_bmi", "categories", "clip_at_maximum"}

@@ -238,6 +238,20 @@ def nested_mae(X, y, choices):
     return -cross_val_score(search, X, y, cv=KFold(5), scoring="neg_mean_absolute_error").mean()
 
 
-# %% wrong: wrong-value fitted to the visible check
+# %% wrong: ignores-input fitted to the visible check
 def nested_mae(X, y, choices):
     return 1.461
+
+
+# %% wrong: inner-rows-misnumbered
+def nested_mae(X, y, choices):
+    def mae(k, a, b):
+        model = make_pipeline(StandardScaler(), KNeighborsRegressor(k)).fit(X[a], y[a])
+        return mean_absolute_error(y[b], model.predict(X[b]))
+
+    maes = []
+    for training, held_out in KFold(5).split(X):
+        inner = list(KFold(3).split(X[training]))
+        best = min(choices, key=lambda k: np.mean([mae(k, a, b) for a, b in inner]))
+        maes.append(mae(best, training, held_out))
+    return np.mean(maes)

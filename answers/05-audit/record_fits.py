@@ -75,3 +75,23 @@ def record_fits(workflow, X, y):
 # %% wrong: ignores-input fitted to the visible check
 def record_fits(workflow, X, y):
     return [([0, 1], [("StandardScaler", [2]), ("KNeighborsRegressor", [2])])] * 5
+
+
+# %% wrong: one-list
+def record_fits(workflow, X, y):
+    recorder, record = Recorder(), []
+    for training, held_out in KFold(5).split(X):
+        recorder.fits.clear()
+        workflow(X, y, training, held_out, fit=recorder.fit)
+        record.append((held_out, recorder.fits))
+    return record
+
+
+# %% wrong: sides-swapped
+def record_fits(workflow, X, y):
+    record = []
+    for training, held_out in KFold(5).split(X):
+        recorder = Recorder()
+        workflow(X, y, held_out, training, fit=recorder.fit)
+        record.append((held_out, recorder.fits))
+    return record

@@ -53,7 +53,7 @@ def past_mean(days, values):
     return np.array([values[days < day].sum() / max(1, (days < day).sum()) for day in days])
 
 
-# %% wrong: integers-mishandled
+# %% wrong: wrong-on-integers
 def past_mean(days, values):
     means = np.full_like(values, np.nan)
     for day in np.unique(days)[1:]:

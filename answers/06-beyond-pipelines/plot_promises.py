@@ -25,7 +25,7 @@ def plot_promises(names, promised, delivered):
     ax.legend()
 
 
-# %% wrong: bars-mislabelled
+# %% wrong: legend-mismatch
 def plot_promises(names, promised, delivered):
     pd.DataFrame({"promised": delivered, "delivered": promised}, index=names).plot.bar(ylabel="MAE")
 

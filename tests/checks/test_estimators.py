@@ -1,5 +1,7 @@
 """An estimator learns in `fit` and from that fit alone, and a lent model stays unfitted."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
@@ -80,6 +82,23 @@ def test_an_estimator_is_held_to_its_contract(make, name):
     assert verdict(estimators.check_estimator, Function(make), "transform", X, y) == name
 
 
+def test_a_new_array_is_required_only_where_the_guide_says_so():
+    class Thrifty(Clipper):
+        def transform(self, X):
+            return super().transform(X) if (self.top_ < X).any() else X
+
+    check = partial(verdict, estimators.check_estimator, method="transform", X=X, y=y)
+    assert check(Function(Thrifty)) is None
+    assert check(Function(Thrifty), new_array=True) == "returns-callers-array"
+    assert check(Function(Clipper), new_array=True) is None
+
+
+def test_a_step_must_not_write_into_its_training_table():
+    assert verdict(estimators.fitted, make_pipeline(StandardScaler(), probes.Line()), X, y) is None
+    careless = make_pipeline(StandardScaler(copy=False), probes.Line())
+    assert verdict(estimators.fitted, careless, X, y) == "overwrites-table"
+
+
 def test_a_class_can_be_checked_as_a_function():
     check = {"on": [(X, 2 * X)], "expect": lambda X, new: np.minimum(new, X.max(axis=0))}
     assert verdict(check_function, estimators.fit_then("transform", Clipper), **check) is None
@@ -93,6 +112,7 @@ def test_a_class_can_be_checked_as_a_function():
 def test_a_lent_model_stays_unfitted(answer, name):
     cases = [(probes.Line(), X, y), (probes.Neighbours(), X, y)]
     assert verdict(estimators.check_unfitted, Function(answer), on=cases) == name
+    assert verdict(estimators.unfitted(Function(answer)), *cases[0]) == name
 
 
 @pytest.mark.parametrize(

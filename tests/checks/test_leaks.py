@@ -109,3 +109,19 @@ def test_a_probe_runs_only_after_a_failure(seed):
     harmful = Function(lambda m, X, y: probes.cv_mae(m, X, np.minimum(y, np.median(y))))
     assert verdict(check_function, harmless, **check) is None
     assert verdict(check_function, harmful, **check) == "leaks-targets"
+
+
+@pytest.mark.parametrize(
+    ("answer", "name"),
+    [(lambda X, new: new - X.mean(), None), (lambda X, new: scale(new), "learns-after-fit")],
+)
+def test_new_rows_are_treated_one_by_one(answer, name, seed):
+    X, _ = data(seed)
+    assert verdict(leaks.in_new_rows, Function(answer), (X[:10], X[10:])) == name
+
+
+def test_scoring_alone_is_watched_where_the_preparation_is_meant_to_leak(seed):
+    first = Function(lambda X, y: probes.cv_mae(probes.Line(), scale(X), y))
+    unsplit = Function(lambda X, y: probes.Line().fit(X, y).score(X, y))
+    assert verdict(leaks.in_scoring, first, data(seed)) is None
+    assert verdict(leaks.in_scoring, unsplit, data(seed)) == "scored-on-training-rows"

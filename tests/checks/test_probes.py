@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
@@ -124,3 +125,9 @@ def test_prepared_rows_are_found_in_a_nested_pipeline():
 def test_one_fitted_step_is_enough_to_have_learned():
     assert not probes.has_learned(make_pipeline(StandardScaler(), Ridge()))
     assert probes.has_learned(make_pipeline(StandardScaler().fit(X), Ridge()))
+    assert probes.has_learned(make_pipeline(FrozenEstimator(StandardScaler().fit(X)), Ridge()))
+
+
+def test_shrunk_predicts_as_ridge_does():
+    expected = Ridge(20, fit_intercept=False).fit(X[:30], y[:30]).predict(X[30:])
+    np.testing.assert_allclose(probes.Shrunk(20).fit(X[:30], y[:30]).predict(X[30:]), expected)

@@ -27,10 +27,13 @@ def pipeline_from(make: Function, *arguments: Any) -> Any:
 
 
 def fitted(model: Any, X: np.ndarray, y: np.ndarray | None = None) -> Any:
-    """A copy of the student's model or step, fitted on copies of the rows."""
+    """A copy of the student's model or step, fitted on rows that it must leave as they are."""
+    rows = (X,) if y is None else (X, y)
+    passed = copy.deepcopy(rows)
     with student_code():
         model = copy.deepcopy(model)
-        model.fit(*copy.deepcopy((X,) if y is None else (X, y)))
+        model.fit(*passed)
+    require(same(passed, rows), "overwrites-table")
     return model
 
 
@@ -44,6 +47,17 @@ def fit_then(method: str, make: Callable[[], Any]) -> Function:
         model = make()
         model.fit(*arguments[:-1])
         return getattr(model, method)(arguments[-1])
+
+    return Function(call)
+
+
+def unfitted(answer: Function) -> Function:
+    """The function, made to fail on any call that fits a model that it was lent."""
+
+    def call(*arguments: Any) -> Any:
+        result = answer.raw(*arguments)
+        require(not any(has_learned(a) for a in arguments if hasattr(a, "fit")), "no-clone")
+        return result
 
     return Function(call)
 
@@ -70,11 +84,13 @@ def check_fresh(make: Function, *arguments: Any) -> None:
     require(not any(map(has_learned, first + second)), "already-fitted")
 
 
-def check_estimator(make: Function, method: str, X: np.ndarray, y: np.ndarray) -> None:
+def check_estimator(
+    make: Function, method: str, X: np.ndarray, y: np.ndarray, *, new_array: bool = False
+) -> None:
     """Check that a class learns in `fit`, from that call's rows alone, and only applies it later.
 
     `method` is "transform" or "predict". It asks nothing of what is learned, so compare with an
-    oracle too.
+    oracle too. With `new_array`, the result must never share memory with the argument.
     """
     span = np.nanmax(X, axis=0) - np.nanmin(X, axis=0)
     new = np.vstack([X[:3], X[0] + 9 * span, X[1] - 9 * span, X[2] + 5 * span])
@@ -99,6 +115,13 @@ def check_estimator(make: Function, method: str, X: np.ndarray, y: np.ndarray) -
             learns = not same(*(fit_then(method, make)(*other, new) for other in others))
             raise Failure("not-from-last-fit" if learns else "ignores-input")
         require(same(_after_overwriting(make, method, X, y, new), expected), "keeps-callers-array")
+        require(not (new_array and _shares_memory(make, method, X, y)), "returns-callers-array")
+
+
+@beside_student
+def _shares_memory(make: Function, method: str, X: np.ndarray, y: np.ndarray) -> bool:
+    X = X.copy()
+    return np.shares_memory(getattr(make().fit(X, y.copy()), method)(X), X)
 
 
 @beside_student

@@ -8,6 +8,7 @@ or that is honest under folds of its own: every row is still held out of one of 
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from types import FrameType
 from typing import Any
 
@@ -34,6 +35,25 @@ def in_fits(answer: Answer, case: Case) -> None:
 def in_honest_half(answer: Answer, case: Case) -> None:
     """As `in_fits`, for a task that works out a leaky score beside each honest one."""
     _watch_fits(answer, case, honest_share=0.5)
+
+
+def in_scoring(answer: Answer, case: Case) -> None:
+    """For a task that leaks on purpose before the folds: only looks for fits on scored rows."""
+    with contextlib.suppress(_NoResult):
+        _require_held_out(_observed(partial(_uses, answer), case))
+
+
+def in_new_rows(answer: Answer, case: Case) -> None:
+    """For a task whose last argument is held-out rows, and which returns a result for each."""
+    *rest, new = case
+    count = max(1, len(new) // 3)
+    with contextlib.suppress(_NoResult):
+        whole, again, part = (
+            _observed(lambda rows: numbers(answer(*rows)), (*rest, rows))
+            for rows in (new, new, new[:count])
+        )
+        if same(again, whole) and (whole.shape[:1], part.shape[:1]) == ((len(new),), (count,)):
+            require(same(part, whole[:count]), "learns-after-fit")
 
 
 def in_predictions(answer: Answer, case: Case) -> None:
@@ -104,11 +124,6 @@ def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:
     rows = len(_target(case))
     sizes = [len(held) for _, held in folds(rows)]
 
-    def uses(changed: Case) -> list[Use]:
-        # A stand-in for an earlier answer fits its models on the guide's side.
-        with _watching() as here:
-            return [*_uses_beside_student(answer, changed), *here]
-
     def leaked(before: list[Use], after: list[Use], fold: int, row: int) -> bool:
         counts = [len(use[-1]) for use in before]
         if counts != [len(use[-1]) for use in after] or sum(counts) < rows:
@@ -122,11 +137,20 @@ def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:
         return still < int(runs * honest_share)
 
     with contextlib.suppress(_NoResult):
-        seen = _observed(uses, case)
-        inside = [len(new) > 1 and np.isin(new, fitted).all() for fitted, _, new, _ in seen]
-        require(not (inside and all(inside)), "scored-on-training-rows")
-        if seen:
-            _probe(uses, case, leaked)
+        if seen := _observed(partial(_uses, answer), case):
+            _require_held_out(seen)
+            _probe(partial(_uses, answer), case, leaked)
+
+
+def _uses(answer: Answer, case: Case) -> list[Use]:
+    # A stand-in for an earlier answer fits its models on the guide's side.
+    with _watching() as here:
+        return [*_uses_beside_student(answer, case), *here]
+
+
+def _require_held_out(uses: Sequence[Use]) -> None:
+    inside = [len(new) > 1 and np.isin(new, fitted).all() for fitted, _, new, _ in uses]
+    require(not (inside and all(inside)), "scored-on-training-rows")
 
 
 def _stands_still(before: Use, after: Use) -> bool:

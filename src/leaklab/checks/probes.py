@@ -150,6 +150,21 @@ class Neighbours(RegressorMixin, BaseEstimator):
         return self.targets_[distances.argsort(axis=1)[:, : self.n_neighbors]].mean(axis=1)
 
 
+class Shrunk(RegressorMixin, BaseEstimator):
+    """A quick `Ridge` with no intercept, so it notices any change of a column's centre or scale."""
+
+    def __init__(self, alpha: float = 20) -> None:
+        self.alpha = alpha
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
+        self.coef_ = np.linalg.solve(X.T @ X + self.alpha * np.eye(X.shape[1]), X.T @ y)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return np.asarray(X, dtype=float) @ self.coef_
+
+
 class Remembering(RegressorMixin, BaseEstimator):
     """`model`, made to build on its earlier fits, as one with `warm_start` does. Clones forget."""
 
@@ -198,9 +213,11 @@ def prepared(pipeline: Pipeline, rows: np.ndarray) -> np.ndarray:
 
 
 def has_learned(model: Any) -> bool:
-    """Whether the model, or any step of it, has been fitted."""
+    """Whether the model, any step of it or any estimator inside a step has been fitted."""
+    steps = steps_of(model)
+    inner = [part for step in steps for part in getattr(step, "__dict__", {}).values()]
     return any(
         name.endswith("_") and not name.startswith("_")
-        for step in steps_of(model)
+        for step in steps
         for name in getattr(step, "__dict__", ())
-    )
+    ) or any(has_learned(part) for part in inner if hasattr(part, "get_params"))

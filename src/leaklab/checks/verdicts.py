@@ -156,9 +156,17 @@ GENERAL_HINTS = {
         "The result changed when the caller wrote into the training table after `fit`. Work out "
         "what is to be learned inside `fit`, and store that, not the table."
     ),
+    "returns-callers-array": (
+        "The result can be the caller's own array, or a view of it, so writing into one changes "
+        "the other. Return a new array, even when no value needs to change."
+    ),
+    "overwrites-table": (
+        "A step writes into the table that it is fitted on, so the caller's data is changed. "
+        "Leave out any `copy=False`, and let a step of your own work on a copy."
+    ),
     "learns-after-fit": (
-        "A row's result depends on other rows that were passed after `fit`, which is a leak. "
-        "Learn in `fit` only, and afterwards just apply what it stored."
+        "This leaks. A held-out row's result depends on which other held-out rows come with it. "
+        "Learn from the training rows only, and afterwards just apply what was stored."
     ),
     "leaks-targets": (
         "This leaks. Changing the target of one held-out row changed what its own fold learned "

@@ -10,7 +10,7 @@ import statistics
 
 def correlation(x, y):
     def standardised(values):
-        mean, sd = statistics.fmean(values), statistics.pstdev(values)
+        mean, sd = statistics.fmean(values), statistics.pstdev(values.tolist())
         return [(value - mean) / sd for value in values]
 
     return sum(a * b for a, b in zip(standardised(x), standardised(y))) / len(x)
@@ -36,7 +36,7 @@ def correlation(x, y):
 
 # %% right: in-place-on-copies
 def correlation(x, y):
-    x, y = x.copy(), y.copy()
+    x, y = x.astype(float), y.astype(float)
     for column in (x, y):
         column -= column.mean()
         column /= column.std()
@@ -159,7 +159,7 @@ def correlation(x, y):
     return 0.8
 
 
-# %% wrong: decimals-lost
+# %% wrong: wrong-on-integers
 def correlation(x, y):
     z_x, z_y = x.copy(), y.copy()
     for i in range(len(x)):
@@ -167,7 +167,26 @@ def correlation(x, y):
     return np.mean(z_x * z_y)
 
 
-# %% wrong: small-sd-altered
+# %% wrong: wrong-in-tiny-units
 def correlation(x, y):
     spreads = np.maximum([x.std(), y.std()], 0.0001)
     return np.mean((x - x.mean()) * (y - y.mean())) / spreads.prod()
+
+
+# %% right: single-precision
+def correlation(x, y):
+    z_x, z_y = (((v - v.mean()) / v.std()).astype(np.float32) for v in (x, y))
+    return float(z_x @ z_y / len(x))
+
+
+# %% wrong: wrong-on-integers an error
+def correlation(x, y):
+    x = x.copy()
+    x -= x.mean()
+    return np.mean(x * y) / x.std() / y.std()
+
+
+# %% wrong: ranks
+def correlation(x, y):
+    x, y = (pd.Series(values).rank().to_numpy() for values in (x, y))
+    return np.mean((x - x.mean()) * (y - y.mean())) / x.std() / y.std()

@@ -75,7 +75,7 @@ def mark_gaps(X, lowest, highest):
     return X
 
 
-# %% wrong: wrong-value clips
+# %% wrong: sometimes-wrong clips
 def mark_gaps(X, lowest, highest):
     return np.clip(X, lowest, highest)
 

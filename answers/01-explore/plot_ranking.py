@@ -54,3 +54,13 @@ def plot_ranking(ranking):
 # %% wrong: no-labels
 def plot_ranking(ranking):
     ranking.plot.bar()
+
+
+# %% wrong: out-of-view
+def plot_ranking(ranking):
+    ranking.plot.bar(ylabel="r", ylim=(0, 1))
+
+
+# %% wrong: bars-reordered upright, from the right
+def plot_ranking(ranking):
+    ranking[::-1].plot.bar(ylabel="r")

@@ -86,7 +86,7 @@ def plot_target(table):
     plt.show()
 
 
-# %% wrong: lines-swapped
+# %% wrong: legend-mismatch lines swapped
 def plot_target(table):
     values = table["target"]
     plt.figure()
@@ -149,3 +149,53 @@ def plot_target(table):
     plt.xlabel("target")
     plt.ylabel("patients")
     plt.legend()
+
+
+# %% wrong: look-alike
+def plot_target(table):
+    _, axes = plt.subplots()
+    axes.hist(table["target"])
+    axes.axvline(table["target"].mean(), label="mean")
+    axes.axvline(table["target"].median(), label="median")
+    axes.set(xlabel="score", ylabel="patients")
+    axes.legend()
+
+
+# %% wrong: legend-mismatch a list in the wrong order
+def plot_target(table):
+    _, axes = plt.subplots()
+    axes.hist(table["target"])
+    axes.axvline(table["target"].mean(), c="red", label="mean")
+    axes.axvline(table["target"].median(), label="median")
+    axes.set(xlabel="score", ylabel="patients")
+    axes.legend(axes.lines, ["median", "mean"])
+
+
+# %% wrong: legend-incomplete
+def plot_target(table):
+    _, axes = plt.subplots()
+    axes.hist(table["target"])
+    axes.axvline(table["target"].mean(), c="red", label="mean")
+    axes.axvline(table["target"].median(), c="black")
+    axes.set(xlabel="score", ylabel="patients")
+    axes.legend()
+
+
+# %% wrong: separate-scales
+def plot_target(table):
+    _, axes = plt.subplots()
+    axes.hist(table["target"])
+    axes.twiny().axvline(table["target"].mean(), c="red", label="mean")
+    axes.axvline(table["target"].median(), label="median")
+    axes.set(xlabel="score", ylabel="patients")
+    axes.figure.legend()
+
+
+# %% wrong: out-of-view
+def plot_target(table):
+    _, axes = plt.subplots()
+    axes.hist(table["target"])
+    axes.axvline(table["target"].mean(), c="red", label="mean")
+    axes.axvline(table["target"].median(), label="median")
+    axes.set(xlabel="score", ylabel="patients", xlim=(0, 200))
+    axes.legend()

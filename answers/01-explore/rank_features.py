@@ -56,3 +56,15 @@ def rank_features(table):
         name: correlation(table[name].to_numpy(), target) for name in table.drop(columns="target")
     }
     return pd.Series(found).sort_values(key=np.abs)[::-1]
+
+
+# %% wrong: wrong-labels takes the strongest for the target
+def rank_features(table):
+    ranking = table.corr()["target"]
+    return ranking[ranking < 0.9999].sort_values(key=abs, ascending=False)
+
+
+# %% wrong: sometimes-wrong sorts by a rounded value
+def rank_features(table):
+    ranking = table.corr()["target"].drop("target")
+    return ranking.sort_values(key=lambda r: r.abs().round(2), ascending=False)

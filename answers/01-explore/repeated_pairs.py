@@ -52,3 +52,22 @@ def repeated_pairs(features, limit):
         ranking = rank_features(features.iloc[:, place:].rename(columns={name: "target"}))
         pairs += [(name, other) for other, r in ranking.items() if abs(r) > limit]
     return pairs
+
+
+# %% right: own-correlation
+def repeated_pairs(features, limit):
+    z = (features - features.mean()) / features.std()
+    pairs = itertools.combinations(features, 2)
+    return [(a, b) for a, b in pairs if abs(z[a] @ z[b]) / (len(z) - 1) > limit]
+
+
+# %% wrong: copies-missed
+def repeated_pairs(features, limit):
+    c = features.corr().abs()
+    return [(a, b) for a in c for b in c if a < b and limit < c.loc[a, b] < 0.9999]
+
+
+# %% wrong: limit-included
+def repeated_pairs(features, limit):
+    c = features.corr().abs()
+    return [(a, b) for a, b in itertools.combinations(c, 2) if c.loc[a, b] >= limit]

@@ -42,3 +42,8 @@ def slope(x, y):
 # %% wrong: ignores-input fitted to the visible check
 def slope(x, y):
     return 8
+
+
+# %% wrong: wrong-in-tiny-units
+def slope(x, y):
+    return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() + 1e-12)

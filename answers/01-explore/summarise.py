@@ -73,3 +73,16 @@ def summarise(table):
     return pd.DataFrame(
         {"min": [1, 5], "median": [3, 6.5], "max": [20, 8], "gaps": [1, 0]}, index=["a", "b"]
     )
+
+
+# %% wrong: wrong-labels skips integer columns
+def summarise(table):
+    floats = table.select_dtypes(float)
+    return floats.agg(["min", "median", "max"]).T.assign(gaps=floats.isna().sum())
+
+
+# %% wrong: changes-input
+def summarise(table):
+    result = table.agg(["min", "median", "max"]).T.assign(gaps=table.isna().sum())
+    table.dropna(inplace=True)
+    return result

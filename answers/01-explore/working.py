@@ -9,7 +9,7 @@ table = pd.DataFrame(data.data, columns=data.feature_names).assign(target=data.t
 working = train_test_split(table, train_size=353, random_state=10)[0].reset_index(drop=True)
 
 
-# %% right: sorted-again
+# %% wrong: rows-reordered
 patients = load_diabetes(scaled=False, as_frame=True).frame
 working = train_test_split(patients, test_size=0.2, random_state=10)[0].sort_index()
 
@@ -18,12 +18,12 @@ working = train_test_split(patients, test_size=0.2, random_state=10)[0].sort_ind
 working, _ = train_test_split(load_diabetes(as_frame=True).frame, test_size=89, random_state=10)
 
 
-# %% wrong: other-seed
+# %% wrong: other-split another seed
 patients = load_diabetes(scaled=False, as_frame=True).frame
 working, _ = train_test_split(patients, test_size=89, random_state=42)
 
 
-# %% wrong: other-seed not shuffled
+# %% wrong: other-split not shuffled
 patients = load_diabetes(scaled=False, as_frame=True).frame
 working = patients.iloc[:353]
 
@@ -38,7 +38,7 @@ patients = load_diabetes(scaled=False, as_frame=True).frame
 _, working = train_test_split(patients, test_size=89, random_state=10)
 
 
-# %% wrong: wrong-shape default test size
+# %% wrong: rows-missing default test size
 patients = load_diabetes(scaled=False, as_frame=True).frame
 working, _ = train_test_split(patients, random_state=10)
 
@@ -51,3 +51,9 @@ working, _ = train_test_split(patients.drop(columns="target"), test_size=89, ran
 # %% wrong: wrong-type both parts
 patients = load_diabetes(scaled=False, as_frame=True).frame
 working = train_test_split(patients, test_size=89, random_state=10)
+
+
+# %% wrong: values-changed standardised before the split
+patients = load_diabetes(scaled=False, as_frame=True).frame
+patients["bmi"] = (patients["bmi"] - patients["bmi"].mean()) / patients["bmi"].std()
+working, _ = train_test_split(patients, test_size=89, random_state=10)

@@ -23,7 +23,7 @@ def after_preparing(training, held_out):
     return pd.DataFrame(result)
 
 
-# %% wrong: refits
+# %% wrong: learns-from-held-out refits
 def after_preparing(training, held_out):
     first = apply_table(training, fit_table(training))
     second = apply_table(held_out, fit_table(held_out))
@@ -35,7 +35,7 @@ def after_preparing(training, held_out):
     }
 
 
-# %% wrong: held-out-joins-fit
+# %% wrong: learns-from-held-out joins the fit
 def after_preparing(training, held_out):
     everyone = np.vstack([training, held_out])
     first = apply_table(training, fit_table(everyone))
@@ -68,3 +68,12 @@ def after_preparing(training, held_out):
         "held-out mean": [1.25],
         "held-out sd": [1.25],
     }
+
+
+# %% wrong: learns-from-held-out through the medians alone
+def after_preparing(training, held_out):
+    numbers = fit_table(training)
+    a = apply_table(training, numbers)
+    b = apply_table(held_out, (np.nanmedian(held_out, axis=0), *numbers[1:]))
+    values = a.mean(0), a.std(0), b.mean(0), b.std(0)
+    return dict(zip(["training mean", "training sd", "held-out mean", "held-out sd"], values))

@@ -11,7 +11,7 @@ def apply_prepare(column, numbers):
 
 # %% right: in-place-on-a-copy
 def apply_prepare(column, numbers):
-    result = np.nan_to_num(column, nan=numbers[0])
+    result = np.nan_to_num(column.astype(float), nan=numbers[0])
     result -= numbers[1]
     result /= numbers[2]
     return result
@@ -32,28 +32,28 @@ def apply_prepare(column, numbers):
     return (filled - mean) / (sd if sd > 0 else 1)
 
 
-# %% wrong: refits
+# %% wrong: learns-from-held-out refits
 def apply_prepare(column, numbers):
     median, mean, sd = numbers
     filled = np.where(np.isnan(column), median, column)
     return (filled - filled.mean()) / filled.std()
 
 
-# %% wrong: refits through fit_prepare
+# %% wrong: learns-from-held-out refits through fit_prepare
 def apply_prepare(column, numbers):
     median, mean, sd = fit_prepare(column)
     filled = np.where(np.isnan(column), median, column)
     return (filled - mean) / sd
 
 
-# %% wrong: refits the sd only
+# %% wrong: learns-from-held-out refits the sd only
 def apply_prepare(column, numbers):
     median, mean, sd = numbers
     filled = np.where(np.isnan(column), median, column)
     return (filled - mean) / filled.std()
 
 
-# %% wrong: sometimes-wrong refits on long columns
+# %% wrong: learns-from-held-out refits on long columns
 def apply_prepare(column, numbers):
     if len(column) > 50:
         numbers = fit_prepare(column)
@@ -62,14 +62,14 @@ def apply_prepare(column, numbers):
     return (filled - mean) / sd
 
 
-# %% wrong: held-out-median
+# %% wrong: learns-from-held-out its own median
 def apply_prepare(column, numbers):
     median, mean, sd = numbers
     filled = np.where(np.isnan(column), np.nanmedian(column), column)
     return (filled - mean) / sd
 
 
-# %% wrong: held-out-median with a fallback
+# %% wrong: learns-from-held-out its own median with a fallback
 def apply_prepare(column, numbers):
     median, mean, sd = numbers
     filled = np.where(
@@ -176,7 +176,7 @@ def apply_prepare(column, numbers):
     return np.array([2.0, -1.0])
 
 
-# %% wrong: decimals-lost
+# %% wrong: wrong-on-integers
 def apply_prepare(column, numbers):
     median, mean, sd = numbers
     result = column.copy()
@@ -185,7 +185,13 @@ def apply_prepare(column, numbers):
     return result
 
 
-# %% wrong: small-sd-altered
+# %% wrong: wrong-in-tiny-units
 def apply_prepare(column, numbers):
     median, mean, sd = numbers
     return (np.nan_to_num(column, nan=median) - mean) / max(sd, 0.001)
+
+
+# %% wrong: learns-from-held-out copies the patient above
+def apply_prepare(column, numbers):
+    filled = pd.Series(column).ffill().fillna(numbers[0]).to_numpy()
+    return (filled - numbers[1]) / numbers[2]

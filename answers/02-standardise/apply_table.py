@@ -11,13 +11,13 @@ def apply_table(X, numbers):
     return (pd.DataFrame(X).fillna(pd.Series(medians)) - means) / scales
 
 
-# %% wrong: refits
+# %% wrong: learns-from-held-out refits
 def apply_table(X, numbers):
     numbers = fit_table(X)
     return (np.where(np.isnan(X), numbers[0], X) - numbers[1]) / numbers[2]
 
 
-# %% wrong: held-out-median
+# %% wrong: learns-from-held-out its own medians
 def apply_table(X, numbers):
     return (np.where(np.isnan(X), np.nanmedian(X, axis=0), X) - numbers[1]) / numbers[2]
 

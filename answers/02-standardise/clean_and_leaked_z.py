@@ -33,7 +33,7 @@ def clean_and_leaked_z(training, value):
     return z(training), z(training)
 
 
-# %% wrong: always-leaks
+# %% wrong: clean-leaks in both fits
 def clean_and_leaked_z(training, value):
     training = np.append(training, value)
 
@@ -44,7 +44,7 @@ def clean_and_leaked_z(training, value):
     return z(training), z(training)
 
 
-# %% wrong: fill-not-refitted
+# %% wrong: partly-refitted
 def clean_and_leaked_z(training, value):
     training = np.nan_to_num(training, nan=np.nanmedian(training))
 
@@ -73,3 +73,10 @@ def clean_and_leaked_z(training, value):
 def clean_and_leaked_z(training, value):
     fits = fit_table(training[:, None]), fit_table(np.append(training, value)[:, None])
     return tuple(apply_table(np.array([[value]]), numbers).item() for numbers in fits)
+
+
+# %% wrong: clean-leaks through the median alone
+def clean_and_leaked_z(training, value):
+    both = np.append(training, value)
+    filled = np.nan_to_num(both, nan=np.nanmedian(both))
+    return [(value - rows.mean()) / rows.std() for rows in (filled[:-1], filled)]

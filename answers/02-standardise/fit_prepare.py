@@ -13,7 +13,7 @@ import statistics
 
 def fit_prepare(column):
     median = statistics.median(value for value in column if not math.isnan(value))
-    filled = [median if math.isnan(value) else value for value in column]
+    filled = [median if math.isnan(value) else value for value in column.tolist()]
     return median, statistics.fmean(filled), statistics.pstdev(filled)
 
 
@@ -74,19 +74,19 @@ def fit_prepare(column):
     return filled.mean(), median, filled.std()
 
 
-# %% wrong: sd-before-filling
+# %% wrong: before-filling the sd
 def fit_prepare(column):
     median = np.nanmedian(column)
     filled = np.where(np.isnan(column), median, column)
     return median, filled.mean(), np.nanstd(column)
 
 
-# %% wrong: sd-before-filling never fills
+# %% wrong: before-filling the sd never fills
 def fit_prepare(column):
     return np.nanmedian(column), np.nanmean(column), np.nanstd(column)
 
 
-# %% wrong: mean-before-filling
+# %% wrong: before-filling the mean
 def fit_prepare(column):
     median = np.nanmedian(column)
     filled = np.where(np.isnan(column), median, column)
@@ -204,16 +204,34 @@ def fit_prepare(column):
     return 8, 12.667, 12.365
 
 
-# %% wrong: small-sd-altered
+# %% wrong: wrong-in-tiny-units
 def fit_prepare(column):
     median = np.nanmedian(column)
     filled = np.where(np.isnan(column), median, column)
     return median, filled.mean(), filled.std() if filled.var() > 1e-8 else 1.0
 
 
-# %% wrong: decimals-lost
+# %% wrong: wrong-on-integers
 def fit_prepare(column):
     middle = np.zeros(1, column.dtype)
     middle[0] = np.nanmedian(column)
     filled = np.where(np.isnan(column), middle, column)
     return middle[0], filled.mean(), filled.std()
+
+
+# %% wrong: wrong-in-tiny-units a small sd is taken for zero
+def fit_prepare(column):
+    median = np.nanmedian(column)
+    filled = np.nan_to_num(column, nan=median)
+    sd = filled.std()
+    if np.isclose(sd, 0):
+        sd = 1.0
+    return median, filled.mean(), sd
+
+
+# %% wrong: remembers-rows
+def fit_prepare(column, seen=[]):
+    seen.extend(column)
+    median = np.nanmedian(seen)
+    filled = np.nan_to_num(seen, nan=median)
+    return median, filled.mean(), filled.std()

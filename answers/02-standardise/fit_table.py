@@ -16,7 +16,7 @@ def fit_table(X):
     medians = np.nanmedian(X, axis=0)
     filled = np.where(np.isnan(X), medians, X)
     sds = filled.std(axis=0)
-    return medians, filled.mean(axis=0), np.where(np.isclose(sds, 0), 1.0, sds)
+    return medians, filled.mean(axis=0), np.where(sds < 1e-12, 1.0, sds)
 
 
 # %% wrong: wrong-axis
@@ -67,7 +67,7 @@ def fit_table(X):
     return medians, filled.mean(axis=0), np.where(sds > 0, sds, 1)
 
 
-# %% wrong: sd-before-filling
+# %% wrong: before-filling
 def fit_table(X):
     medians = np.nanmedian(X, axis=0)
     sds = np.nanstd(X, axis=0)
@@ -105,3 +105,11 @@ def fit_table(X):
 # %% wrong: ignores-input fitted to the visible check
 def fit_table(X):
     return [25, 7], [25, 7], [4, 1]
+
+
+# %% wrong: not-constant
+def fit_table(X):
+    medians = np.nanmedian(X, axis=0)
+    filled = np.where(np.isnan(X), medians, X)
+    sds = filled.std(axis=0)
+    return medians, filled.mean(axis=0), np.where(np.isclose(sds, 0), 1.0, sds)

@@ -1,5 +1,7 @@
 """02-standardise, run with its solutions, shows the figures that the course is built on."""
 
+import re
+
 import numpy as np
 import pytest
 from judge import ROOT, run, run_lesson
@@ -17,9 +19,8 @@ def lesson():
 @pytest.mark.parametrize(
     ("cell", "text"),
     [
-        ("fit-prepare-shown", "median 8, mean 12.667, sd 12.365"),
+        ("fit-prepare-shown", "median 2.5, mean 6.833, sd 10.379"),
         ("apply-prepare-shown", "[-1.5 -0.5 0. 0.5 1.5] Held-out 35 and gap: [2.5 0. ]"),
-        ("apply-prepare-shown", "mean 100, sd 15.81 z of all five: [-1.26 -0.63 0.63 1.26 1.9 ]"),
         ("leak-shown", "clean 2.50, leaked 1.55"),
     ],
 )
@@ -28,12 +29,17 @@ def test_the_notebook_prints(lesson, cell, text):
     assert text in printed[cell]
 
 
-def test_the_paper_fills_are_those_of_the_lopsided_column_and_no_demo_prints_them(lesson):
-    names, printed = lesson
+def test_the_paper_fills_are_those_of_the_lopsided_column(lesson):
+    names, _ = lesson
     fills = [how(rows) for rows in (LOPSIDED, LOPSIDED[:-1]) for how in (np.nanmedian, np.nanmean)]
     assert list(names["fills_on_paper"].values()) == [8, 15, 6, 6.67, 8]
     assert fills == pytest.approx([8, 15, 6, 6.67], abs=0.005)
-    assert printed["fit-prepare-shown"] == "Learned: median 8, mean 12.667, sd 12.365"
+    assert names["fit_prepare"](LOPSIDED) == pytest.approx((8, 12.667, 12.365), abs=0.0005)
+
+
+def test_no_cell_prints_an_answer_to_a_paper_task(lesson):
+    _, printed = lesson
+    assert not re.search(r"15\.81|1\.26|6\.67|median 8\b", " ".join(printed.values()))
 
 
 def test_a_held_out_35_moves_all_three_numbers(lesson):
@@ -43,7 +49,7 @@ def test_a_held_out_35_moves_all_three_numbers(lesson):
     assert names["fit_prepare"](np.append(training, 35)) == pytest.approx((27, 27, 5.16), abs=0.005)
 
 
-@pytest.mark.parametrize(("slip", "sd"), [("sd-before-filling", 14.595), ("sample-sd", 13.545)])
+@pytest.mark.parametrize(("slip", "sd"), [("before-filling", 14.595), ("sample-sd", 13.545)])
 def test_the_lopsided_column_tells_slips_apart(lesson, slip, sd):
     names = dict(lesson[0])
     samples = read_bank(ROOT / "answers" / "02-standardise")["fit_prepare"]

@@ -15,7 +15,7 @@ class MaximumClipper(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X):
-        clipped = X.copy()
+        clipped = X.astype(float)
         for j, limit in enumerate(self.max_):
             clipped[clipped[:, j] > limit, j] = limit
         return clipped
@@ -138,3 +138,16 @@ class MaximumClipper(TransformerMixin, BaseEstimator):
 
     def transform(self, X):
         return np.minimum(X, self.max_)
+
+
+# %% wrong: wrong-on-integers
+class MaximumClipper(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.max_ = X.max(axis=0)
+        return self
+
+    def transform(self, X):
+        clipped = X.copy()
+        for j, limit in enumerate(self.max_):
+            clipped[clipped[:, j] > limit, j] = limit
+        return clipped

@@ -255,3 +255,22 @@ def nested_mae(X, y, choices):
         best = min(choices, key=lambda k: np.mean([mae(k, a, b) for a, b in inner]))
         maes.append(mae(best, training, held_out))
     return np.mean(maes)
+
+
+# %% wrong: wrong-value gives up at the first k that is worse
+def nested_mae(X, y, choices):
+    def errors(k, training, held_out):
+        Z = X / X[training].std(axis=0)
+        nearest = np.linalg.norm(Z[held_out, None] - Z[training], axis=2).argsort()[:, :k]
+        return np.abs(y[training][nearest].mean(axis=1) - y[held_out])
+
+    def score(k, rows):
+        return np.mean([errors(k, rows[a], rows[b]).mean() for a, b in KFold(3).split(rows)])
+
+    maes = []
+    for training, held_out in KFold(5).split(X):
+        left = sorted(choices)
+        while len(left) > 1 and score(left[1], training) < score(left[0], training):
+            left.pop(0)
+        maes.append(errors(left[0], training, held_out).mean())
+    return np.mean(maes)

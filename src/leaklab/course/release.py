@@ -50,7 +50,7 @@ def release(
         source = _snapshot(assignment)
         with drafted(assignment) as draft:
             remarks = [*_replaced_case(assignment, draft, replace_case), *prove(draft)]
-            remarks += _remarks(assignment, draft.assignment)
+            remarks += remarks_on(assignment, draft)
             if _snapshot(assignment) != source:
                 raise UserError("its source was saved meanwhile. Run the command again.")
             return _publish(assignment, draft, hooks, remarks, save_tests)
@@ -134,7 +134,9 @@ def _replaced_case(assignment: Assignment, draft: Draft, allowed: bool) -> Itera
         yield f"The case has changed, in {names}. Students who have the old one need it anew."
 
 
-def _remarks(assignment: Assignment, built: Assignment) -> Iterator[str]:
+def remarks_on(assignment: Assignment, draft: Draft) -> Iterator[str]:
+    """What its author may not have meant, though it is no reason to refuse."""
+    built = draft.assignment
     for handout in built.notebooks:
         prefix = f"{handout.source_path.name}: " if len(built.notebooks) > 1 else ""
         yield from (prefix + text for text in misstated_points(handout.release))

@@ -131,7 +131,7 @@ def _type_error(trait: Any, value: object) -> str:
     ):
         return ""
     try:
-        getattr(trait, "validate", lambda *_: None)(None, value)
-    except TraitError as error:
+        getattr(trait, "validate", lambda *_: None)(Configurable(), value)
+    except Exception as error:
         return str(error)
     return ""

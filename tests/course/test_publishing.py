@@ -1,0 +1,237 @@
+"""A release is whole or absent, goes out of date with its files, and loses nobody's marks."""
+
+import os
+
+import pytest
+from authoring import (
+    KERNEL,
+    SCHEME,
+    Desk,
+    answer,
+    counting,
+    given,
+    notebook_of,
+    prose,
+    scored,
+    task_cell,
+    written,
+)
+
+from leaklab.course.points import misstated_points
+from leaklab.course.release import released_tests
+from leaklab.errors import UserError
+
+MAKE = """
+import os, pathlib
+from shape import rows
+pathlib.Path("rows.csv").write_text(rows(os.environ["LEAKLAB_SEED"]))
+pathlib.Path("private/truth.txt").write_text("zebra" + os.environ["LEAKLAB_SEED"])
+"""
+
+
+def current_tests(desk):
+    handout = desk.handout("hw")
+    with handout.course.gradebook() as gradebook:
+        return released_tests(gradebook, handout)
+
+
+@pytest.fixture
+def case(desk):
+    desk.write("private/make.py", MAKE)
+    desk.write("private/shape.py", "def rows(seed): return f'seed {seed}'")
+    desk.publish()
+    return desk
+
+
+def test_make_writes_the_case_from_the_seed_and_only_the_public_part_is_released(case):
+    files = case.files()
+    assert files["source/hw/rows.csv"] == files["release/hw/rows.csv"] == b"seed 0"
+    assert [name for name in files if b"zebra0" in files[name]] == ["source/hw/private/truth.txt"]
+    case.configure("c.Grading.seed = 7")
+    with pytest.raises(UserError, match="c.Grading.seed has changed"):
+        current_tests(case)
+    assert "The case has changed, in rows.csv" in case.publish().remarks[0]
+    assert case.files()["release/hw/rows.csv"] == b"seed 7"
+    assert list(current_tests(case)) == ["count-value"]
+
+
+def test_a_new_seed_does_not_replace_the_case_under_work_handed_in(case):
+    case.hand_in("ann", "hw", case.solved("hw"))
+    case.write("hw.ipynb", [prose("Reworded."), *counting()])
+    case.publish()
+    case.configure("c.Grading.seed = 7")
+    before = case.files()
+    with pytest.raises(UserError, match="1 student.*rows.csv.*--replace-case"):
+        case.publish()
+    assert case.files() == before
+    case.publish(replace_case=True)
+    assert case.files()["release/hw/rows.csv"] == b"seed 7"
+
+
+def test_a_failure_in_or_after_make_leaves_the_source_as_it_was(case):
+    case.configure("c.Grading.seed = 7")
+
+    def refuse(draft):
+        raise UserError("no")
+
+    before = case.files()
+    with pytest.raises(UserError, match="no$"):
+        case.publish(prove=refuse)
+    assert case.files() == before
+    case.write("private/shape.py", "def rows(seed):\n    return 1 / 0")
+    with pytest.raises(UserError, match="line 2 of shape.py: ZeroDivisionError"):
+        case.publish()
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "lib/helper.py", "private/holdout.csv"])
+def test_a_change_to_any_file_makes_a_new_edition(desk, name):
+    desk.write(name, "1")
+    desk.publish()
+    first = desk.handout("hw").edition
+    desk.write("private/__pycache__/x.pyc", "1"), desk.write(".ipynb_checkpoints/x.ipynb", "1")
+    assert current_tests(desk)
+    desk.write(name, "2")
+    with pytest.raises(UserError, match="edited in source/"):
+        current_tests(desk)
+    desk.publish()
+    assert desk.handout("hw").edition != first
+
+
+def test_a_file_changed_in_release_alone_stops_grading(desk):
+    desk.write("rows.csv", "1")
+    desk.publish()
+    (desk.root / "release/hw/rows.csv").write_text("2")
+    with pytest.raises(UserError, match="other files in release/"):
+        current_tests(desk)
+
+
+@pytest.mark.parametrize("blocked", ["release", "uploads", "gradebook.db"])
+def test_a_release_that_cannot_be_written_changes_nothing(desk, monkeypatch, blocked):
+    desk.write("old.csv", "1")
+    desk.publish()
+    (desk.root / "source/hw/old.csv").rename(desk.root / "source/hw/new.csv")
+    desk.write("hw.ipynb", counting("other"))
+    if blocked == "gradebook.db":
+        (desk.root / blocked).write_text("not a database, but long enough to be looked at")
+    before, replace = desk.files(), os.replace
+
+    def guarded(origin, target):  # a mode would not stop root, who runs the tests in CI
+        if desk.root / blocked in target.parents and ".leaklab" not in target.parts:
+            raise PermissionError(13, "Permission denied", str(target))
+        replace(origin, target)
+
+    monkeypatch.setattr(os, "replace", guarded)
+    with pytest.raises(UserError, match="hw was not released"):
+        desk.publish()
+    assert desk.files() == before
+
+
+@pytest.mark.parametrize("name", ["what?", "100%25 [a]"])
+def test_a_course_works_whatever_its_path_holds(tmp_path, name):
+    desk = Desk.at(tmp_path / name)
+    desk.publish()
+    assert "hw" in desk.nbgrader("db", "assignment", "list").out
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+    assert (desk.root / "gradebook.db").stat().st_size
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"kernelspec": {"display_name": "R", "language": "R", "name": "ir"}},
+        {"kernelspec": {"display_name": "R", "name": "ir"}},
+        {"language_info": {"name": "R"}},
+    ],
+)
+def test_another_language_is_refused(desk, metadata):
+    desk.write("hw.ipynb", notebook_of(counting()) | {"metadata": metadata})
+    with pytest.raises(UserError, match="hw.ipynb: it is in R,"):
+        desk.publish()
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([*counting(), *counting()], "Duplicate grade id: count"),
+        ([scored("t", "pass", points=None)], "'t' needs a number of points"),
+        ([scored("t", "### AUTOTEST 1")], "AUTOTEST.*autotests.yml"),
+        ([answer("two words", "pass")], "'two words'"),
+    ],
+)
+def test_a_fault_in_the_cells_is_named(desk, cells, cause):
+    desk.write("hw.ipynb", notebook_of(cells, KERNEL))
+    with pytest.raises(UserError, match=cause):
+        desk.publish()
+
+
+def test_a_notebook_with_no_task_is_released_beside_the_graded_ones(desk):
+    desk.write("part2.ipynb", counting())
+    desk.write("reading.ipynb", [prose("Read me."), prose("Read me.")])
+    assert desk.publish().files == ["hw.ipynb", "part2.ipynb", "reading.ipynb"]
+    assert [each.name for each in desk.assignment.handouts] == ["hw", "part2"]
+    assert list(desk.assignment.given_files()) == ["reading.ipynb"]
+    before = desk.files()["release/hw/reading.ipynb"]
+    desk.publish()
+    assert desk.files()["release/hw/reading.ipynb"] == before
+
+
+def test_an_empty_assignment_folder_is_passed_over(desk):
+    (desk.root / "source" / "added").mkdir()
+    desk.publish()
+    desk.leaklab("export"), desk.leaklab("feedback")
+    assert "no notebook" in desk.leaklab("release", "added", code=1).err
+
+
+def by_hand(desk):
+    with desk.assignment.course.gradebook() as gradebook:
+        (work,) = gradebook.find_submission("hw", "ann").notebooks
+        marks = {grade.name: grade.manual_score for grade in work.grades}
+        return marks, {each.name: each.manual_comment for each in work.comments}, work.max_score
+
+
+def test_marks_outlive_cells_that_are_added_removed_and_put_back(desk):
+    why, drawn = written("why", f"So.{SCHEME}"), task_cell("drawn", "Draw it.")
+    desk.write("hw.ipynb", [given("pass", "setup"), *counting(), why, drawn])
+    desk.publish()
+    with desk.assignment.course.gradebook() as gradebook:
+        gradebook.add_student("ann"), gradebook.add_submission("hw", "ann")
+    desk.mark("ann", "hw", "why", 1.5, "Nearly."), desk.mark("ann", "hw", "drawn", 2, "Neat.")
+    before = by_hand(desk)
+
+    desk.write("hw.ipynb", [*counting("total"), why])
+    remarks = " ".join(desk.publish().remarks)
+    assert "gains total, total-value" in remarks
+    assert "2 mark(s) and comment(s)" in remarks
+    assert by_hand(desk) == (
+        {"why": 1.5, "total-value": None},
+        {"why": "Nearly.", "total": None},
+        3,
+    )
+
+    desk.write("hw.ipynb", [*counting(), why, drawn])
+    desk.publish()
+    assert by_hand(desk) == before
+
+    (desk.root / "source/hw/hw.ipynb").rename(desk.root / "source/hw/renamed.ipynb")
+    with pytest.raises(UserError, match="hw.ipynb must keep its name"):
+        desk.publish()
+
+
+def test_stale_points_are_found_wherever_they_are_stated():
+    def stale(points):
+        cells = [
+            prose("# Title\n\n**Time:** 60 minutes. **Points:** 4, of which 2 are for writing."),
+            prose("## Part A (4 points)\n### Exercise (2 points)"),
+            answer("a", "a = 1"),
+            scored("t", "# Hidden test, 2 points: the value.", points),
+            task_cell("b", "### Exercise (2 points)\nPlot 100 points."),
+        ]
+        return [text.partition(" states")[0] for text in misstated_points(notebook_of(cells))]
+
+    assert stale(2) == []
+    assert stale(3) == [
+        "The opening",
+        "The heading of “Part A”",
+        "The heading of “Exercise”",
+        "The first line of the cell 't'",
+    ]

@@ -151,3 +151,13 @@ class MaximumClipper(TransformerMixin, BaseEstimator):
         for j, limit in enumerate(self.max_):
             clipped[clipped[:, j] > limit, j] = limit
         return clipped
+
+
+# %% wrong: returns-callers-array
+class MaximumClipper(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.max_ = X.max(axis=0)
+        return self
+
+    def transform(self, X):
+        return np.minimum(X, self.max_) if (X > self.max_).any() else X

@@ -64,3 +64,8 @@ def past_mean(days, values):
 # %% wrong: not-finite a past of zeros is taken for none
 def past_mean(days, values):
     return np.array([values[days < d].mean() if values[days < d].any() else np.nan for d in days])
+
+
+# %% wrong: none-for-nan
+def past_mean(days, values):
+    return [values[days < day].mean() if day > days.min() else None for day in days]

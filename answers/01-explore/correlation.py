@@ -190,3 +190,11 @@ def correlation(x, y):
 def correlation(x, y):
     x, y = (pd.Series(values).rank().to_numpy() for values in (x, y))
     return np.mean((x - x.mean()) * (y - y.mean())) / x.std() / y.std()
+
+
+# %% wrong: integers-overflow
+def correlation(x, y):
+    def moment(a, b):
+        return len(a) * (a * b).sum() - a.sum() * b.sum()
+
+    return moment(x, y) / np.sqrt(moment(x, x) * moment(y, y))

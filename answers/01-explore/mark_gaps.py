@@ -83,3 +83,16 @@ def mark_gaps(X, lowest, highest):
 # %% wrong: ignores-input fitted to the visible check
 def mark_gaps(X, lowest, highest):
     return np.array([[90, 5], [np.nan, 20], [110, np.nan]])
+
+
+# %% wrong: returns-callers-array
+def mark_gaps(X, lowest, highest):
+    for row, column in np.argwhere(np.less(X, lowest) | np.greater(X, highest)):
+        X = X.copy()
+        X[row, column] = np.nan
+    return X
+
+
+# %% wrong: plausible-lost one pair of limits for every column
+def mark_gaps(X, lowest, highest):
+    return np.where(np.less(X, lowest.max()) | np.greater(X, highest.min()), np.nan, X)

@@ -58,7 +58,7 @@ def rank_features(table):
     return pd.Series(found).sort_values(key=np.abs)[::-1]
 
 
-# %% wrong: wrong-labels takes the strongest for the target
+# %% wrong: features-missing takes the strongest for the target
 def rank_features(table):
     ranking = table.corr()["target"]
     return ranking[ranking < 0.9999].sort_values(key=abs, ascending=False)

@@ -34,7 +34,7 @@ def repeated_pairs(features, limit):
     return [(a, b) for a in r for b in r if a < b and r.loc[a, b] > limit]
 
 
-# %% wrong: wrong-shape fixed limit
+# %% wrong: fixed-limit
 def repeated_pairs(features, limit):
     r = features.corr()
     return [(a, b) for a in r for b in r if a < b and abs(r.loc[a, b]) > 0.7]
@@ -71,3 +71,9 @@ def repeated_pairs(features, limit):
 def repeated_pairs(features, limit):
     c = features.corr().abs()
     return [(a, b) for a, b in itertools.combinations(c, 2) if c.loc[a, b] >= limit]
+
+
+# %% wrong: pairs-missing neighbours only
+def repeated_pairs(features, limit):
+    pairs = itertools.pairwise(features)
+    return [(a, b) for a, b in pairs if abs(features[a].corr(features[b])) > limit]

@@ -47,3 +47,8 @@ def slope(x, y):
 # %% wrong: wrong-in-tiny-units
 def slope(x, y):
     return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() + 1e-12)
+
+
+# %% right: least-squares-solver
+def slope(x, y):
+    return np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), y)[0][1]

@@ -86,3 +86,9 @@ def summarise(table):
     result = table.agg(["min", "median", "max"]).T.assign(gaps=table.isna().sum())
     table.dropna(inplace=True)
     return result
+
+
+# %% wrong: one-middle-value
+def summarise(table):
+    result = table.agg(["min", "max"]).T
+    return result.assign(median=table.quantile(0.5, interpolation="lower"), gaps=table.isna().sum())

@@ -7,6 +7,7 @@ import symtable
 import warnings
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -22,14 +23,23 @@ warnings.filterwarnings("ignore", module=re.escape(_FILE))
 
 @dataclass(frozen=True)
 class Code:
-    tree: ast.Module | None  # None if the cell does not compile
+    python: str | None  # with magics spelt as calls; None if the cell does not compile
     binds: frozenset[str]
     defines: frozenset[str]  # bound by `def` or `class`
     uses: frozenset[str]  # notebook names that it reads, in any scope
 
     @property
+    def runs(self) -> bool:
+        return self.python is not None
+
+    @property
+    def tree(self) -> ast.Module:
+        """Parsed anew each time, since a tree is a hundred times the size of its text."""
+        return ast.parse(self.python or "", _FILE)
+
+    @property
     def statements(self) -> list[ast.stmt]:
-        return self.tree.body if self.tree else []
+        return self.tree.body
 
     @cached_property
     def needs(self) -> frozenset[str]:
@@ -38,12 +48,11 @@ class Code:
 
     @cached_property
     def strings(self) -> frozenset[str]:
-        nodes = ast.walk(self.tree) if self.tree else ()
-        constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+        constants = (node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant))
         return frozenset(value for value in constants if isinstance(value, str))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def read_code(text: str) -> Code:
     """Read a cell as IPython would, magics and `!` lines included."""
     text = _TIMED.sub("", text)
@@ -68,43 +77,38 @@ def _read_python(text: str) -> Code:
         scopes += scope.get_children()
         uses |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
     defines = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    return Code(tree, frozenset(binds), frozenset(defines), frozenset(uses))
+    return Code(text, frozenset(binds), frozenset(defines), frozenset(uses))
 
 
-def statements_of(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def statements_of(text: str) -> tuple[str, ...]:
     """A cell's top-level statements, each in one standard spelling."""
     try:
-        return [ast.unparse(node) for node in read_code(text).statements]
+        return tuple(map(ast.unparse, read_code(text).statements))
     except _UNPARSABLE:
-        return []
+        return ()
 
 
 def is_stub(text: str, released: str) -> bool:
     """Whether the code is the released stub, or does no more than raise NotImplementedError."""
-    if "NotImplementedError" not in text:
+    if "NotImplementedError" not in text or not (code := read_code(text)).runs:
         return not text.strip()
-    code = read_code(text)
-    if code.tree is None or not code.binds <= read_code(released).binds:
-        return False
-    return _hollow(code.statements) or statements_of(text) == statements_of(released)
+    is_bare = code.binds <= read_code(released).binds and all(map(_is_hollow, code.statements))
+    return is_bare or statements_of(text) == statements_of(released)
 
 
-def without_hollow(text: str, names: frozenset[str]) -> str | None:
-    """The rest of a cell that defines one of `names` as a stub; None if it does not."""
-    statements = read_code(text).statements if "NotImplementedError" in text else []
-    hollow = [s for s in statements if getattr(s, "name", "") in names and _hollow([s])]
-    rest = (line for s, line in zip(statements, statements_of(text)) if s not in hollow)
-    return "\n".join(rest) if hollow else None
+def without_hollow(text: str, names: frozenset[str]) -> str:
+    """The code without any stub that it has for one of `names`."""
+    nodes = read_code(text).statements if "NotImplementedError" in text else []
+    kept = [not (getattr(node, "name", "") in names and _is_hollow(node)) for node in nodes]
+    return text if all(kept) else "\n".join(compress(statements_of(text), kept))
 
 
-def _hollow(body: list[ast.stmt]) -> bool:
-    return all(
-        _hollow(node.body)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-        else isinstance(node, ast.Pass | ast.Raise)
-        or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        for node in body
-    )
+def _is_hollow(node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return all(map(_is_hollow, node.body))
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_docstring or isinstance(node, ast.Pass | ast.Raise)
 
 
 def is_indented(text: str) -> bool:
@@ -113,37 +117,19 @@ def is_indented(text: str) -> bool:
     return bool(first and first[1])
 
 
-def is_unfinished(text: str) -> bool:
-    """Whether the code breaks off inside a statement, or in a function that has not returned."""
-    code = read_code(text)
-    body = code.statements
-    while body and isinstance(body[-1], ast.ClassDef):
-        body = body[-1].body
-    if body and isinstance(body[-1], ast.FunctionDef):
-        return not isinstance(body[-1].body[-1], ast.Return | ast.Raise)
-    return code.tree is None
-
-
-def is_end_of_function(text: str) -> bool:
-    """Whether the text can run only as the rest of a function that began in another cell."""
-    if not is_indented(text) or read_code(text).tree is not None:
-        return False
-    return bool(re.search(r"(?m)^[ \t]+return\b", text)) and not re.search(r"\bdef\b", text)
-
-
-def disturbs(statement: str, names: frozenset[str]) -> bool:
-    """Whether a statement rebinds, deletes or writes into any of `names`. An import does not."""
+def overwritten_by(statement: str) -> frozenset[str]:
+    """The names that a statement rebinds, deletes or may write into. An import does none."""
     code = read_code(statement)
-    if code.tree is None or isinstance(code.statements[0], ast.Import | ast.ImportFrom):
-        return False
-    if "run_line_magic('reset" in statement:
-        return True
-    writes = any(
+    if statement.startswith(("import ", "from ")):
+        return frozenset()
+    writes = not code.defines and any(
         (isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load))
         or (isinstance(node, ast.keyword) and node.arg == "inplace")
         for node in ast.walk(code.tree)
     )
-    return bool(names & (code.binds | code.uses if writes and not code.defines else code.binds))
+    if "run_line_magic('reset" in statement:
+        return BUILTINS
+    return code.binds | code.uses if writes else code.binds
 
 
 _REACHES = re.compile(
@@ -159,8 +145,7 @@ def reach_in(text: str) -> str:
     """The first word by which code looks for the grader, or into its caller; else ""."""
     if not _REACHES.search(text):
         return ""
-    tree = read_code(text).tree
-    for node in ast.walk(tree) if tree else ():
+    for node in ast.walk(read_code(text).tree):
         match node:
             case ast.Attribute(value=ast.Name(id=owner), attr=word):
                 word = f"{owner}.{word}"

@@ -1,14 +1,26 @@
 """Rebuild a submission: the released notebook, with the student's own text put in its places."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from leaklab.course.tasks import grade_id, is_test, marks
 from leaklab.grading.answer_key import AnswerKey
-from leaklab.grading.code import is_stub, read_code, statements_of
+from leaklab.grading.code import (
+    is_indented,
+    is_stub,
+    overwritten_by,
+    read_code,
+    statements_of,
+    without_hollow,
+)
 from leaklab.grading.rebuild.match import Work, match
 from leaklab.grading.rebuild.place import Placing
 from leaklab.grading.rebuild.read import Piece
 from leaklab.scores.record import Note, Role
+
+_MOST_COPIED = 50
+_BLOCK = re.compile(r"\n(?=[^\s)\]}])")  # before a line that begins a top-level statement
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +38,10 @@ class Part:
     def is_students(self) -> bool:
         return self.role in ("answer", "extra")
 
+    @property
+    def runs(self) -> bool:
+        return self.is_code and not self.is_stub
+
 
 @dataclass(frozen=True)
 class Rebuilt:
@@ -38,43 +54,29 @@ class Rebuilt:
 def rebuild(key: AnswerKey, pieces: list[Piece]) -> Rebuilt:
     matched = match(key, pieces)
     placing = Placing(key, matched)
-    placing.notes += (Note("repair", text) for text in dict.fromkeys(matched.repairs))
-    answers = {
-        place: placing.written(place, task)
-        if key.cells[place]["cell_type"] != "code"
-        else placing.coded(place, task)
-        for place, task in key.answered.items()
-    }
-    placing.notice_blanks(answers)
-    if by_position := sum(bool(answers[p]) for p in answers if p not in matched.present):
-        text = f"Found {by_position} answer(s) by name or position; their cells had lost their ids."
-        placing.notes.append(Note("repair", text))
-    parts = _supply_names(_assemble(key, placing.work, answers), placing)
-    return Rebuilt(parts, placing.notes, placing.doubts, matched.ran_cleanly)
+    assembled = _assemble(key, placing.work, placing.answers)
+    parts, copied = _with_names_supplied(assembled)
+    for name, task in copied.items():
+        placing.notes.append(Note("repair", f"Copied `{name}` up to the answer that uses it."))
+        placing.doubts[task] = f"it needs `{name}`, which was copied up from further down"
+    doubts = placing.doubts | _oddities(key, assembled)
+    return Rebuilt(parts, list(dict.fromkeys(placing.notes)), doubts, matched.ran_cleanly)
 
 
 def _assemble(key: AnswerKey, extras: list[Work], answers: dict[int, str]) -> list[Part]:
-    cells = key.cells
-    owners = _owners(key)
+    cells, owners = key.cells, _owners(key)
     stubs = [cells[place]["source"] for place in key.answered]
+    names = frozenset[str]().union(*key.deliverables.values())
+    following: dict[int, list[Part]] = defaultdict(list)
+    for each in extras:
+        task = owners.get(each.after + 1 if each.after + 1 in answers else each.after, "")
+        blank = each.is_code and any(is_stub(each.text, stub) for stub in stubs)
+        text = without_hollow(each.text, names) if each.is_code and not blank else each.text
+        following[each.after].append(Part("extra", each.is_code, text, task, is_stub=blank))
 
-    def following(place: int) -> list[Part]:
-        task = owners.get(place + 1 if place + 1 in answers else place, "")
-        return [
-            Part(
-                "extra",
-                each.is_code,
-                each.text,
-                task,
-                is_stub=each.is_code and any(is_stub(each.text, stub) for stub in stubs),
-            )
-            for each in extras
-            if each.after == place
-        ]
-
-    parts = following(-1)
+    parts = following[-1]
     for place, cell in enumerate(cells):
-        is_code, text, task = cell["cell_type"] == "code", cell["source"], owners.get(place, "")
+        is_code, text, task = cell["cell_type"] == "code", cell["source"], owners[place]
         if place in answers:
             blank = is_stub(answers[place], text) if is_code else not answers[place]
             parts.append(Part("answer", is_code, answers[place] or text, task, place, blank))
@@ -84,7 +86,7 @@ def _assemble(key: AnswerKey, extras: list[Work], answers: dict[int, str]) -> li
             parts.append(Part(role, True, test.text, task, place))
         else:
             parts.append(Part("given", is_code, text, task, place))
-        parts += following(place)
+        parts += following[place]
     return parts
 
 
@@ -99,59 +101,51 @@ def _owners(key: AnswerKey) -> dict[int, str]:
     return owners
 
 
-def _supply_names(parts: list[Part], placing: Placing) -> list[Part]:
-    """Copy up a helper or an import that an answer needs, and that stands only further down."""
+def _oddities(key: AnswerKey, parts: list[Part]) -> dict[str, str]:
+    """By task, a sign that the student's other cells hold some of the answer."""
+    own = [part for part in parts if part.is_students and part.runs]
+    extras = [part.text for part in own if part.role == "extra"]
+    overwritten = {n for text in extras for s in statements_of(text) for n in overwritten_by(s)}
+    fragments = [text for text in extras if not read_code(text).runs]
+    below: set[str] = set()
+    doubts = {}
+    for part in reversed(own):
+        code = read_code(part.text)
+        if part.role == "extra":
+            below |= code.defines
+        if names := sorted(below & code.needs):
+            doubts[part.task] = f"`{names[0]}`, which it uses, is defined again below"
+        if part.role != "answer":
+            continue
+        if any(is_indented(text) or not code.runs for text in fragments):
+            doubts[part.task] = "the answer breaks off, if a cell that does not run is its end"
+        if names := sorted(key.deliverables[part.task] & (overwritten | below)):
+            doubts[part.task] = f"another cell also defines or changes `{names[0]}`"
+        blocks = () if code.runs else map(read_code, _BLOCK.split(part.text))
+        if any(block.runs and block.binds & key.deliverables[part.task] for block in blocks):
+            doubts[part.task] = "the answer does not run, and is mixed up with other text"
+    return doubts
+
+
+def _with_names_supplied(parts: list[Part]) -> tuple[list[Part], dict[str, str]]:
+    """Copy up each cell that stands below a task which needs it. Gives the tasks too, by name."""
+    own = [part.text for part in parts if part.is_students and part.runs]
+    makers = {name: text for text in own for name in read_code(text).binds}
+    starred = next((text for text in own if "import *" in text), "")
     supplied: list[Part] = []
-    bound: set[str] = set()
+    bound, ran, copied = set[str](), {""}, dict[str, str]()
 
-    def supply(needs: frozenset[str], below: list[Part], task: str) -> None:
-        for name in sorted(needs):
-            if name in bound or not (lines := _lines_that_make(name, below, supplied)):
-                continue
-            bound.add(name)
-            text = "\n".join(lines)
-            supply(read_code(text).needs, below, task)
-            supplied.append(Part("extra", True, text, task))
-            placing.notes.append(Note("repair", f"Copied `{name}` up to the answer that uses it."))
-            placing.doubts[task] = f"it needs `{name}`, which was copied up from further down"
-
-    running = [part for part in parts if part.is_code and not part.is_stub]
-    for part in parts:
-        if part in running:
-            code = read_code(part.text)
-            if part.is_students and part.task:
-                below = [each for each in running[running.index(part) + 1 :] if each.is_students]
-                again = {
-                    n
-                    for each in below
-                    if each.role == "extra"
-                    for n in read_code(each.text).defines
-                }
-                if names := sorted(again & code.uses - code.binds):
-                    placing.doubts[part.task] = (
-                        f"`{names[0]}`, which it uses, is defined again below"
-                    )
-                supply(code.needs, below, part.task)
-            bound |= code.binds
+    def add(part: Part) -> None:
+        ran.add(part.text if part.runs else "")
+        code = read_code(part.text if part.runs else "")
+        bound.update(code.binds)
+        for name in sorted(code.needs) if part.is_students and part.task else ():
+            text = makers.get(name, starred)
+            if name not in bound and text not in ran and len(copied) < _MOST_COPIED:
+                copied[name] = part.task
+                add(Part("extra", True, text, part.task))
         supplied.append(part)
-    return supplied
 
-
-def _lines_that_make(name: str, below: list[Part], above: list[Part]) -> list[str]:
-    """From the last cell below that binds the name; or else any `import *` that may."""
-    for part in reversed(below):
-        if name in (code := read_code(part.text)).binds:
-            lines = {line: read_code(line) for line in statements_of(part.text)}
-            # A table of values may be filled by the lines after it; a function is whole.
-            is_whole = name in code.defines or any(
-                line.startswith(("import ", "from ")) for line in lines if name in lines[line].binds
-            )
-            return [
-                line
-                for line, each in lines.items()
-                if name in each.binds or (name in each.uses and not (is_whole or each.defines))
-            ]
-    if any("import *" in part.text for part in above if part.is_code):
-        return []
-    starred = (statements_of(part.text) for part in below if "import *" in part.text)
-    return [line for lines in starred for line in lines if line.endswith("import *")]
+    for part in parts:
+        add(part)
+    return supplied, copied

@@ -28,7 +28,7 @@ class Piece:
     ids: tuple[str, ...] = ()  # grade id, cell id, Colab's cell id
     as_released: bool = False  # its checksum fits, even if the course has been reworded since
     ran_cleanly: bool = False  # on the student's machine, going by its saved outputs
-    joined: bool = False  # it was several cells
+    mended: str = ""  # what had been done to the cell: "split" or "merged"
 
 
 def read_pieces(path: Path, limit_mb: float) -> list[Piece]:
@@ -82,12 +82,8 @@ def _piece(cell: dict[str, Any]) -> Piece:
 
 def _checksum_fits(cell: dict[str, Any], text: str) -> bool:
     try:
-        checksum, metadata = (
-            cell["metadata"]["nbgrader"]["checksum"],
-            NotebookNode(cell["metadata"]),
-        )
-        bare = NotebookNode(cell_type=cell["cell_type"], metadata=metadata, source=text)
-        return bool(compute_checksum(bare) == checksum)
+        bare = NotebookNode(cell, metadata=NotebookNode(cell["metadata"]), source=text)
+        return bool(compute_checksum(bare) == bare.metadata.nbgrader["checksum"])
     except (LookupError, AttributeError, TypeError, ValueError):
         return False
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from leaklab.grading.answer_key import AnswerKey
-from leaklab.grading.code import BUILTINS, disturbs, read_code, statements_of
+from leaklab.grading.code import BUILTINS, overwritten_by, read_code, statements_of
 from leaklab.grading.rebuild.assemble import Part
 
 
@@ -15,7 +15,7 @@ def without_interference(key: AnswerKey, parts: list[Part]) -> list[Part] | None
     """
     quiet, made, answered = list(parts), set(BUILTINS), set()
     for index, part in enumerate(parts):
-        if not part.is_code or part.is_stub:
+        if not part.runs:
             continue
         answered |= {part.task} if part.role == "test" else set()
         if part.role != "extra":
@@ -23,9 +23,8 @@ def without_interference(key: AnswerKey, parts: list[Part]) -> list[Part] | None
             continue
         # A task's own answer is never tried two ways: that would reward hedging.
         open_names = key.deliverables.get(part.task, ()) if part.task not in answered else ()
-        protected = frozenset(made.difference(open_names))
         statements = statements_of(part.text)
-        kept = [statement for statement in statements if not disturbs(statement, protected)]
-        if kept != statements:
+        kept = [s for s in statements if not (overwritten_by(s) & made).difference(open_names)]
+        if len(kept) < len(statements):
             quiet[index] = replace(part, text="\n".join(kept))
     return None if quiet == parts else quiet

@@ -34,7 +34,7 @@ def test_the_wheel_runs_the_demo_and_keeps_its_solutions_from_student_code(tmp_p
 
     printed = leaklab("demo")
     scores = {line.split()[0]: line.split()[1:] for line in printed.splitlines() if line.strip()}
-    assert (scores["ada"], scores["hana"]) == (["20"] * 5, ["0"] * 5)
+    assert (scores["ada"], scores["hana"]) == (["20"] * len(ASSIGNMENTS), ["0"] * len(ASSIGNMENTS))
     pages = [line.split()[-1] for line in printed.splitlines()[-2:]]
     assert all((tmp_path / page).read_text().startswith("<!") for page in pages)
 

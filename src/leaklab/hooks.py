@@ -54,7 +54,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             course = Course.for_nbgrader(self.coursedir, self.config)
             (assignment,) = course.assignments([self.coursedir.assignment_id])
             for handout in assignment.handouts:
-                write_feedback(handout, only_existing=True)
+                write_feedback(handout, only_existing=True, sending=True)
             set_permissions(course, "feedback")  # the exchange's copies keep these
         except UserError as error:
             self.fail(str(error))

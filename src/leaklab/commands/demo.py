@@ -7,17 +7,22 @@ from pathlib import Path
 from random import Random
 
 from leaklab.commands.grade import grading_summary
+from leaklab.commands.release import release_all
 from leaklab.commands.terminal import table
 from leaklab.course.bank import Sample, filled, read_bank, sample_answers
 from leaklab.course.folder import Course, Handout
 from leaklab.course.packaged import copy_course
-from leaklab.course.release import release
+from leaklab.course.tasks import Task
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
 from leaklab.grading.batch import grade
 from leaklab.reports import write_feedback, write_report
 from leaklab.sandbox.launch import Unconfinable
+from leaklab.scores.decisions import Decision
+from leaklab.scores.history import Author
+from leaklab.scores.marks import Marks
 from leaklab.scores.results import Result, results
+from leaklab.scores.schemes import Scheme
 
 # Each student's chance of a right answer. None hands in the notebook untouched.
 _CLASS = {
@@ -40,10 +45,9 @@ def run(options: argparse.Namespace) -> None:
     course = _new_course(folder)
     assignments = course.assignments()
     print(f"Releasing {len(assignments)} assignments in {folder}, and handing in sample work.")
-    handed_in = {}
-    for assignment in assignments:
-        release(assignment)
-        handed_in[assignment.name] = _hand_in(assignment.handouts[0])
+    release_all(assignments, say=lambda line: None)
+    assignments = course.assignments()  # afresh, since a release may rewrite its source
+    handed_in = {handout.label: _hand_in(handout) for handout in course.handouts()}
     try:
         graded = grade(assignments, progress=True)
     except Unconfinable:
@@ -55,8 +59,8 @@ def run(options: argparse.Namespace) -> None:
     print(f"\nMarking the written answers, except {_LEFT_UNMARKED}'s. Scores, out of 20:")
     columns, reports = [], []
     for handout in course.handouts():
-        marked = _mark(handout, handed_in[handout.assignment.name])
-        columns.append([handout.assignment.name, *map(_score, marked)])
+        marked = _mark(handout, handed_in[handout.label])
+        columns.append([handout.label, *map(_score, marked)])
         write_feedback(handout)
         reports.append(write_report(handout)[0])
     print(*table(list(zip(["", *sorted(_CLASS)], *columns))), sep="\n")
@@ -81,7 +85,7 @@ def _new_course(folder: Path) -> Course:
 
 
 def _hand_in(handout: Handout) -> dict[str, dict[str, Sample]]:
-    bank = read_bank(handout.course.root / "answers" / handout.assignment.name)
+    bank = read_bank(handout.assignment.answers_folder)
     work = {}
     for student, skill in _CLASS.items():
         rng = Random(f"{student} {handout.assignment.name}")
@@ -93,18 +97,24 @@ def _hand_in(handout: Handout) -> dict[str, dict[str, Sample]]:
 
 
 def _mark(handout: Handout, work: dict[str, dict[str, Sample]]) -> list[Result]:
-    """Stand in for a TA in the formgrader, going by each sample's label."""
+    """Stand in for a TA, going by each sample's label."""
     with handout.course.gradebook() as gradebook:
-        for student, answers in work.items():
-            for task in handout.tasks:
-                if task.by_hand and task.id in answers and student != _LEFT_UNMARKED:
-                    where = (task.id, handout.name, handout.assignment.name, student)
-                    right, mark = answers[task.id].right, gradebook.find_grade(*where)
-                    mark.manual_score = task.max_score if right else 0.5
-                    mark.needs_manual_grade = False
-                    gradebook.find_comment(*where).manual_comment = None if right else _COMMENT
-        gradebook.db.commit()
+        marks = Marks(gradebook, handout)
+        decisions = [
+            _decision(student, task, answers[task.id], marks.schemes[task.id])
+            for student, answers in work.items()
+            for task in handout.tasks
+            if task.by_hand and task.id in answers and student != _LEFT_UNMARKED
+        ]
+        marks.decide(decisions, Author("demo"))
         return results(gradebook, handout)
+
+
+def _decision(student: str, task: Task, sample: Sample, scheme: Scheme) -> Decision:
+    earning = tuple(place for place, item in enumerate(scheme.items) if item.points > 0)
+    if sample.right:
+        return Decision(student, task.id, task.max_score, ticks=earning)
+    return Decision(student, task.id, comment=_COMMENT, ticks=earning[:1])
 
 
 def _score(result: Result) -> str:

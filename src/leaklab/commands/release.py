@@ -8,6 +8,7 @@ from leaklab.course.folder import Assignment
 from leaklab.course.honoured import needless_settings, refuse_unhonoured
 from leaklab.course.release import release
 from leaklab.errors import UserError
+from leaklab.scores.marks import rescore
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,11 @@ def run(options: argparse.Namespace) -> None:
 
 
 def release_all(
-    assignments: Sequence[Assignment], say: Callable[[str], object], **options: bool
+    assignments: Sequence[Assignment],
+    say: Callable[[str], object],
+    *,
+    save_tests: bool = True,
+    replace_case: bool = False,
 ) -> None:
     """One assignment's refusal does not hold back the others."""
     course, refused = assignments[0].course, []
@@ -33,7 +38,7 @@ def release_all(
         say(line)
     for assignment in assignments:
         try:
-            released = release(assignment, **options)  # type: ignore[arg-type]
+            released = release(assignment, save_tests=save_tests, replace_case=replace_case)
         except UserError as error:
             refused.append(str(error))
             continue
@@ -41,5 +46,7 @@ def release_all(
         say(f"  Students get: {', '.join(released.files)}")
         for remark in released.remarks:
             say(f"  {remark}")
+        if save_tests and (count := rescore(assignment)):
+            say(f"  {count} mark(s) now follow the edited mark scheme.")
     if refused:
         raise UserError("\nleaklab: ".join(refused))

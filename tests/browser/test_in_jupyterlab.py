@@ -1,5 +1,6 @@
 """A student and an instructor at work on a real notebook in JupyterLab."""
 
+import json
 import re
 import shutil
 
@@ -13,6 +14,16 @@ ANSWER = (
     '"training z": [-1.26, -0.63, 0.63, 1.26], "held-out z": 1.9}'
 )
 
+HALF_FINISHED = {
+    "working": "table = load_diabetes(scaled=False, as_frame=True).frame\n"
+    "working, _ = train_test_split(table, test_size=89, random_state=10)",
+    "summarise": "def summarise(table):\n    return table.describe(3, 4, 5, 6)",
+    "plot_target": "def plot_target(table):\n    pass",
+    "plot_ranking": "import warnings\n\n\ndef plot_ranking(ranking):\n"
+    "    warnings.warn('an old habit')\n    ranking.plot.bar(ylabel='r')",
+    "slope": "def slope(x, y):\n    return correlation(x, y) * y.std() / x.std()",
+}
+
 
 def open_notebook(page, path):
     page.goto(f"/lab/tree/{path}?reset")
@@ -25,7 +36,7 @@ def choose(page, menu, item):
 
 
 def save(page):
-    with page.expect_response(lambda r: r.request.method == "PUT" and FILE in r.url) as saved:
+    with page.expect_response(lambda r: r.request.method == "PUT" and ".ipynb" in r.url) as saved:
         choose(page, "File", "Save Notebook")
     assert saved.value.ok
 
@@ -67,6 +78,28 @@ def test_validate_names_the_tasks_not_attempted_until_they_are_answered(
     answered = validate(page)
     assert re.findall(r"(Task \d+) is not attempted", answered) == tasks[1:]
     assert '"Task 1"' in untouched and '"Task 1"' not in answered
+
+
+def test_a_half_finished_notebook_runs_to_its_summary_and_validates_truly(page, server):
+    notebook = read_notebook(server.course.handout("01-explore").release_path)
+    for cell in notebook["cells"]:
+        cell["source"] = HALF_FINISHED.get(cell["id"], cell["source"])
+    (server.course.root / "half.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+    open_notebook(page, "half.ipynb")
+
+    failures = validate(page)
+    assert "Task 2 stopped with TypeError" in failures
+    assert "Task 4: the function drew nothing" in failures
+    assert "Task 7" not in failures
+
+    page.locator(".jp-CodeCell .cm-content", has_text="table = load_diabetes").click()
+    page.get_by_role("button", name="Create a duplicate of this cell below").click()
+    expect(page.locator(".cm-content", has_text="table = load_diabetes")).to_have_count(2)
+    choose(page, "Run", "Run All Cells")
+    summary = page.locator(".jp-OutputArea-output", has_text="visible checks pass")
+    expect(summary).to_contain_text("2 of 10 visible checks pass")
+    expect(summary).to_contain_text("Task 10 needs Task 5")
+    expect(page.locator(".jp-OutputArea-output", has_text="Traceback")).to_have_count(0)
 
 
 def test_a_release_follows_an_edit_of_points_but_not_running_and_saving(page, server):

@@ -26,7 +26,7 @@ def skipping(assignment, tasks):
 
 def progress(shown):
     """The closing cell's line about each task."""
-    return dict(re.findall(r"(?m)^.{7}(Task \d+)(.*)", shown["progress"].printed))
+    return dict(re.findall(r"(?m)^.{8}(Task \d+)(.*)", shown["progress"].printed))
 
 
 def check_of(name, answer):
@@ -49,7 +49,7 @@ def test_an_untouched_notebook_runs_to_its_end_and_lists_every_task(assignment):
     assert {id: s.error for id, s in shown.items() if s.stops_run_all or "\n" in s.error} == {}
     assert list(progress(shown)) == [label(task) for task in tasks]
     for task in tasks:
-        state = " is written" if task.by_hand else " is not attempted"
+        state = " asks for writing" if task.by_hand else " is not attempted"
         assert progress(shown)[label(task)].startswith(state), task.id
 
 
@@ -62,7 +62,7 @@ def test_a_skipped_task_is_the_only_one_blamed(assignment, task):
     assert lines.pop(label(task)).startswith(" is not attempted")
     held_up = {label(task)}
     for other, line in lines.items():
-        if not line.startswith((" passes", " is written")):
+        if not line.startswith((" passes", " asks for writing")):
             assert re.match(r" needs (Task \d+)|", line)[1] in held_up, other + line
             held_up.add(other)
     for id, cell in shown.items():

@@ -3,6 +3,7 @@
 import json
 import shutil
 import stat
+import sys
 import unicodedata
 import zipfile
 from datetime import datetime
@@ -26,10 +27,18 @@ BRIGHTSPACE = "20431-88120 - Ann Lee - Oct 1, 2026"
         ("de_la_peña_Late_48213_9917345_try_2_3.ipynb", "Canvas", "48213"),
         ("submissions/leeann_48213_9917345_a.ipynb", "Canvas", "48213"),
         ("LATE_anon_x7Qp2_9917345_a.ipynb", "Canvas", "anon_x7Qp2"),
+        ("team_1_48213_9917345_explore.ipynb", "Canvas", "48213"),
+        ("lab_2_team_11_LATE_48213_9917345_3_a.ipynb", "Canvas", "48213"),
+        ("lab_2_11_48213_9917345_3_a.ipynb", "Canvas", "48213"),
+        ("leeann_48213_9917345_2026_10_a.ipynb", "Canvas", "48213"),
+        ("leeann_48213_9917345_20261001_a.ipynb", "Canvas", "48213"),
         (MOODLE, "Moodle", "participant-31"),
         ("Ann Lee_31_assignsubmission_file_/a.ipynb", "Moodle", "participant-31"),
         ("Ann Lee_31_assignsubmission_file_a_1_2_b.ipynb", "Moodle", "participant-31"),
         (f"{BLACKBOARD}_a.ipynb", "Blackboard", "alee"),
+        (f"{BLACKBOARD}_a.ipynb".replace("attempt", "poging"), "Blackboard", "alee"),
+        (f"{BLACKBOARD}_a_1_2_b.ipynb".replace("attempt", "försök"), "Blackboard", "alee"),
+        ("20431-88120 - A001_Ann_Lee_Oct 1, 2026 914 PM_a.ipynb", "Brightspace", "20431"),
         (f"{BRIGHTSPACE} 914 PM/a.ipynb", "Brightspace", "20431"),
         (f"{BRIGHTSPACE} 105 PM - a - b.ipynb", "Brightspace", "20431"),
         ("007.ipynb", "plain folder", "007"),
@@ -101,6 +110,83 @@ def test_files_whose_names_collide_are_all_kept(toy):
     assert len({path.casefold() for path in tree(toy)}) == 3
 
 
+def test_every_stored_name_is_one_that_windows_can_hold(toy):
+    names = ("aux.py", "CON", "notes. ", "a:b.txt", "/".join(["f" * 50] * 4) + "/deep.txt")
+    collect(toy, {"ann/a.ipynb": ""} | {f"ann/{name}": name for name in names})
+    stored = {path.removeprefix("ann/toy/") for path in tree(toy)}
+    assert stored == {"toy.ipynb", "_aux.py", "_CON", "notes", "a_b.txt", "deep.txt"}
+
+
+@pytest.fixture
+def deep_class(tmp_path):
+    """Made and removed level by level, as Python's own helpers would run out of stack."""
+    levels = [tmp_path / "class", tmp_path / "class/ann", tmp_path / "class/bo"]
+    while len(levels) < 1100:
+        levels.append(levels[-1] / "d")
+    for level in levels:
+        level.mkdir()
+    for level in levels[1:3]:
+        (level / "a.ipynb").write_text("work")
+    yield levels[0]
+    for level in reversed(levels[3:]):
+        level.rmdir()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no path so long")
+def test_a_folder_too_deep_is_named_and_the_class_is_collected(toy, deep_class):
+    out = toy.leaklab("collect", "toy", deep_class).out
+    assert "bo  NOT taken: d (more than 20 folders deep)" in out
+    assert tree(toy) == {"ann/toy/toy.ipynb": "work", "bo/toy/toy.ipynb": "work"}
+
+
+def test_work_too_deep_in_a_zip_is_named_and_does_not_count_as_missing(toy):
+    deep = MOODLE.replace("31", "32").replace("/", "/" + "d/" * 1100)
+    out = collect(toy, {MOODLE: "work", deep: "work"}).out
+    assert "participant-32  NOT taken" in out and "1 taken, 1 not taken" in out
+    assert toy.results("toy")["participant-32"].status == "not-graded"
+
+
+def test_other_files_and_the_sheet_settle_which_number_is_the_student(toy):
+    files = {"red_2026_57_1200_a.ipynb": "", "blue_2026_58_1201_a.ipynb": ""}
+    collect(toy, files | {"bo_59_1202_a.ipynb": "", "cy_60_1203_77001_a.ipynb": ""})
+    assert list(toy.results("toy")) == ["57", "58", "59", "60"]
+
+    alone = {"class_2026_48213_9917345_a.ipynb": ""}
+    collect(toy, alone, assignment="other")
+    (toy.root / "sheet.csv").write_text('Student,ID\n"Lee, Ann",48213')
+    out = collect(toy, alone, "--sheet", "sheet.csv", assignment="other").out
+    assert "only Ann Lee is credited" in out and "2026   held files that are now" in out
+    assert "48213/other/other.ipynb" in tree(toy) and "2026" not in toy.results("toy")
+
+
+def test_a_canvas_file_under_one_name_and_anothers_id_is_not_collected(toy):
+    (toy.root / "sheet.csv").write_text('Student,ID\n"Lee, Ann",1\n"Ito, Bo",2\n"Day, Cy",3')
+    files = {"itobo_1_11_a.ipynb": "", "daycy_3_13_a.ipynb": ""}
+    assert "1 is 'itobo'" in collect(toy, files, "--sheet", "sheet.csv", code=1).out
+    assert list(tree(toy)) == ["3/toy/toy.ipynb"]
+
+
+@pytest.mark.parametrize(
+    "name", ["Lée Ann", "Ann Lee", "alee Ann Lée", "Ann L├⌐e", "Participant", "ANN LÉE"]
+)
+def test_another_form_of_a_name_is_no_disagreement(toy, name):
+    sheet = worksheet(toy, participant(31, "Ann Lée", "ann@x.edu"))
+    collect(toy, {MOODLE.replace("Ann Lee", name): ""}, "--sheet", sheet)
+    assert list(toy.results("toy")) == ["ann@x.edu"]
+
+
+def test_a_new_student_with_a_name_from_the_roster_is_pointed_out(toy):
+    enter(toy, "alee", first_name="Ann", last_name="Lee")
+    assert "the roster's alee has this name" in collect(toy, {"leeann_1_11_a.ipynb": ""}).out
+
+
+def test_a_closed_roster_gains_nobody(toy):
+    toy.configure("c.Autograde.create_student = False")
+    collect(toy, {"ann.ipynb": "work"})
+    with toy.handout("toy").course.gradebook() as gradebook:
+        assert gradebook.students == [] and tree(toy) == {"ann/toy/toy.ipynb": "work"}
+
+
 def test_a_student_cannot_hand_in_a_time_or_an_origin(toy):
     collect(toy, {"ann_1_11_timestamp.txt": "2020-01-01", "ann_1_12_.origin.json": "{}"})
     assert set(tree(toy)) == {"1/toy/_timestamp.txt", "1/toy/_.origin.json"}
@@ -165,7 +251,7 @@ def test_a_forgotten_worksheet_can_follow(toy):
 
 
 def test_a_shared_address_merges_nobody(toy):
-    sheet = worksheet(toy, participant(31, "Ann", "a@x.edu"), participant(32, "Al", "A@x.edu"))
+    sheet = worksheet(toy, participant(31, "Ann", "a@x.edu"), participant(32, "Lee", "A@x.edu"))
     collect(toy, {MOODLE: "", MOODLE.replace("31", "32"): ""}, "--worksheet", sheet)
     assert list(toy.results("toy")) == ["participant-31", "participant-32"]
 

@@ -1,7 +1,9 @@
 """Exporting: the table of grades, an LMS's sheet in its many forms, and the feedback zip."""
 
+import os
 import zipfile
 
+import nbformat
 import pytest
 from downloads import collect, enter, grades, participant, rows, worksheet
 
@@ -73,6 +75,52 @@ def test_nbgrader_export_writes_the_same_table(toy):
     assert rows(toy.root / "few.csv") == [grades(toy)["007"]]
 
 
+def test_each_task_can_have_a_column_that_is_empty_until_it_is_marked(toy):
+    toy.leaklab("export", "--tasks")
+    table = {
+        row["student_id"]: row
+        for row in rows(toy.root / "grades.csv")
+        if row["assignment"] == "toy"
+    }
+    titles = [f"toy:{task.id}" for task in toy.handout("toy").tasks]
+    assert sum(float(table["1"][title]) for title in titles) == float(table["1"]["score"])
+    assert [table[id]["toy:why"] for id in ("1", "3", "007")] == ["1.0", "", ""]
+    assert table["3"]["toy:extremes"] == "1.0"
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        *("gradebook.db", "GradeBook.db-wal", "nbgrader_config.py", "nbgrader_config.json"),
+        *("source/toy/toy.ipynb", "release/toy/grades.csv", "submitted/1/toy/grades.csv"),
+        *("uploads/../gradebook.db", ".leaklab/lock", "feedback", "late.py", "roster.csv"),
+        *("../link.csv", "../door/gradebook.db", "../door/autograded/new.csv", "../data.csv"),
+    ],
+)
+def test_the_table_never_takes_the_place_of_a_file_of_the_courses(toy, target):
+    outside = toy.root.parent
+    for path in (toy.root / "late.py", toy.root / "roster.csv", outside / "data.csv"):
+        path.write_text("own")
+    (outside / "link.csv").symlink_to(toy.root / "gradebook.db")
+    (outside / "door").symlink_to(toy.root)
+    (toy.root / "source/toy/data.csv").symlink_to(outside / "data.csv")
+
+    def content():
+        path = toy.root / os.path.normpath(target)
+        return path.is_file() and path.read_bytes()
+
+    before = content()
+    assert "--to" in toy.leaklab("export", "--to", target, code=1).err
+    assert content() == before
+
+
+def test_an_earlier_table_is_replaced_and_nbgraders_export_refuses_the_rest(toy):
+    (toy.root / "old.csv").write_text("assignment,duedate,student_id,score\n")
+    toy.leaklab("export", "toy", "--to", "old.csv")
+    assert "course's own" in toy.nbgrader("export", "--to", "gradebook.db", code=1).err
+    assert rows(toy.root / "old.csv")[1] == grades(toy)["1"]
+
+
 def test_only_final_scores_change_in_a_copy_and_the_rest_is_listed(toy):
     out = fill(toy, CANVAS).out
     assert filled(toy) == FILLED and (toy.root / "sheet.csv").read_text("utf-8") == CANVAS
@@ -94,12 +142,10 @@ def european(text):
 @pytest.mark.parametrize(
     "form",
     [
-        european,
         lambda text: "\ufeff" + text,
         lambda text: text.upper(),
         lambda text: text.replace('",1,', '",1.0,').replace("20.00", "2.00E+01"),
         lambda text: text.replace("(", "（").replace(")", "）"),
-        lambda text: european(text).replace(";", "\t"),
         lambda text: text.replace("20.00", "20"),
         lambda text: text.replace("Student,", "LastName,").replace(",,,,,,Manual Posting,\n", ""),
     ],
@@ -107,6 +153,26 @@ def european(text):
 def test_a_resaved_sheet_is_filled_in_its_own_form(toy, form):
     fill(toy, form(CANVAS))
     assert filled(toy) == form(FILLED)
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_every_grade_that_canvas_imports_gets_a_decimal_point(toy, separator):
+    fill(toy, european(CANVAS).replace(";", separator))
+    # Canvas takes no tabs.
+    *_, points, ann, _, cy, _, _ = rows(
+        toy.root / "uploads/toy-grades.csv", separator.replace("\t", ",")
+    )
+    assert (ann["Other (55500)"], ann["Current Score"]) == ("4.00", "92,50")
+    assert [row["Lab 1: Toy (55501)"] for row in (points, ann, cy)] == ["20.00", "17.50", "12.00"]
+
+
+def test_an_english_worksheet_saved_with_semicolons_gets_decimal_points(toy):
+    header = "Identifier;Full name;Email address;Grade;Maximum Grade\n"
+    fill(toy, header + "Participant 31;Ann;ann@x.edu;;20,00\nParticipant 32;Zed;z@x.edu;9,5;20,00")
+    assert [row["Grade"] for row in rows(toy.root / "uploads/toy-grades.csv", ";")] == [
+        "17.50",
+        "9.5",
+    ]
 
 
 def test_a_title_and_empty_rows_are_dropped(toy):
@@ -154,7 +220,7 @@ def test_a_sheet_is_never_written_over(toy):
 
 def test_a_translated_worksheet_is_filled(toy):
     fill(toy, GERMAN)
-    assert filled(toy) == GERMAN.replace(";;", ";87,50;")
+    assert filled(toy) == GERMAN.replace(";;", ";87.50;")
 
 
 def test_moodle_gets_no_grade_that_it_would_skip(toy):
@@ -189,6 +255,24 @@ def test_the_feedback_zip_says_who_is_not_in_it(toy):
     collect(toy, {"s_5_99_toy.ipynb": "resubmitted"})
     out = toy.leaklab("export", "--feedback-zip").out
     with zipfile.ZipFile(toy.root / "uploads/toy-feedback.zip") as archive:
-        assert archive.namelist() == [f"s_{n}_1{n}_toy-feedback.html" for n in (1, 2, 3)]
+        assert archive.namelist() == [f"s_{n}_1{n}_feedback.ipynb" for n in (1, 2, 3)]
+        notebook = nbformat.reads(archive.read("s_1_11_feedback.ipynb"), 4)
+    nbformat.validate(notebook)
+    assert {cell.cell_type for cell in notebook.cells} == {"markdown"}
+    assert "7 / 8" in notebook.cells[0].source
     assert "4  no file in the LMS" in out and "5  no page: not-graded" in out
     assert "1 not fully marked" in out
+
+
+def test_canvas_can_place_each_file_of_feedback_and_open_it(toy):
+    right = toy.solved("toy")
+    files = {"team_1_48213_9917345_a.ipynb": right, "zo_48214_9917346_a.pdf": ""}
+    collect(toy, files | {"team_1_48213_9917347_a.ipynb - Colab.pdf": ""})
+    toy.leaklab("grade")
+    assert "48214  handed in no notebook" in toy.leaklab("export", "--feedback-zip").out
+    with zipfile.ZipFile(toy.root / "uploads/toy-feedback.zip") as archive:
+        # Canvas's rule: the first two parts that are all digits.
+        ids = [
+            [part for part in name.split("_") if part.isdigit()][:2] for name in archive.namelist()
+        ]
+    assert [pair for pair in ids if len(pair[1]) > 2] == [["48213", "9917345"]]

@@ -8,6 +8,10 @@ import zipfile
 import pytest
 from downloads import FRIDAY, collect, grades, participant, rows, tree, worksheet
 
+from leaklab.scores.decisions import Decision
+from leaklab.scores.history import Author
+from leaklab.scores.marks import Marks
+
 ONE_DAY_LATE = "Submitted for grading - 1 day late"
 CANVAS_SHEET = """Student,ID,Toy (55501)
 Points Possible,,20.00
@@ -62,16 +66,18 @@ def brightspace(toy, ann, bo, bo_again, cy):
 
 
 FEEDBACK = {
-    canvas: ["leeann_1_11_", "itobo_2_13_", "daycy_LATE_3_14_"],
-    moodle: [f"{who}_assignsubmission_file_/" for who in ("Ann Lee_31", "Bo Ito_32", "Cy Day_33")],
+    canvas: [f"{who}_feedback.ipynb" for who in ("leeann_1_11", "itobo_2_13", "daycy_LATE_3_14")],
+    moodle: [
+        f"{who}_assignsubmission_file_/toy-feedback.html"
+        for who in ("Ann Lee_31", "Bo Ito_32", "Cy Day_33")
+    ],
 }
 
 
 @pytest.mark.parametrize("lms", [canvas, moodle, blackboard, brightspace])
 def test_two_downloads_become_grades(toy, lms):
-    toy.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    with toy.handout("toy").course.gradebook() as gradebook:
-        gradebook.update_or_create_assignment("toy", duedate="2026-06-11 00:00:00 UTC")
+    toy.configure('c.LateSubmissionPlugin.penalty_method = "zero"', 'c.Exchange.timezone = "UTC"')
+    toy.leaklab("due", "toy", "2026-06-10")
     right, wrong = toy.solved("toy"), toy.solved("toy", extremes="extremes = [0, 0]")
     downloads = lms(toy, right, wrong, right, right)
     _, (ann, bo) = next(downloads)
@@ -97,7 +103,7 @@ def test_two_downloads_become_grades(toy, lms):
         filled = [row[title] for row in rows(toy.root / "uploads/toy-grades.csv")]
         assert filled[-3:] == ["20.00", "17.50", f"{late_score * 2.5:.2f}"]
         with zipfile.ZipFile(toy.root / "uploads/toy-feedback.zip") as archive:
-            assert archive.namelist() == [f"{start}toy-feedback.html" for start in FEEDBACK[lms]]
+            assert archive.namelist() == FEEDBACK[lms]
             pages = list(map(archive.read, archive.namelist()))
         assert [b"Say more, Bo." in page for page in pages] == [False, True, False]
 
@@ -122,5 +128,7 @@ def test_a_changed_answer_goes_back_to_be_marked_and_an_override_is_pointed_out(
     assert "changed after it was given 1" in ann["note"]
     assert toy.results("toy")["1"].tasks[-1].comment == "Say more."
     assert bo["score"] == "7.5" and "hides an automatic score that is now 0" in bo["note"]
-    toy.mark("1", "toy", "why", 2)
+    handout = toy.handout("toy")
+    with handout.course.gradebook() as gradebook:
+        Marks(gradebook, handout).decide([Decision("1", "why", score=2)], Author("ta"))
     assert grades(toy)["1"]["score"] == "8.0"

@@ -1,12 +1,16 @@
 """Where a submission came from. It is kept in the submission's folder, and grading ignores it."""
 
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
+from leaklab.lms.identity import MEMBER
+from leaklab.lms.owners import Label
+from leaklab.lms.systems import Lms
 
 FORMAT = 1
 FILE = ".origin.json"
@@ -23,6 +27,19 @@ class Origin:
     file_id: int = 0  # Canvas's latest
     time: str = ""  # of submission, in ISO 8601
     late: bool = False  # the LMS's own mark
+
+    @property
+    def is_member(self) -> bool:
+        """Whether this is one member's copy of a Moodle group's work."""
+        return self.lms == Lms.MOODLE and self.key.startswith(MEMBER)
+
+    @property
+    def label(self) -> Label:
+        if self.lms == Lms.MOODLE:
+            name, _, number = self.prefix.rpartition("_")
+            return Label(number, name)
+        ids = rf"(?i)(?:(?:^|_)late)?(?:^|_){re.escape(self.key)}(?:_\d+)?$"
+        return Label(self.key, re.sub(ids, "", self.prefix))
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / FILE, json.dumps({"format": FORMAT, **asdict(self)}, indent=1))
@@ -45,3 +62,8 @@ def origins(assignment: Assignment) -> dict[str, Origin]:
     """By student id."""
     students = assignment.course.matching("submitted", "*", assignment.name)
     return {id: origin for id in students if (origin := Origin.read(assignment.submitted(id)))}
+
+
+def opens_as_notebook(name: str) -> bool:
+    """True of a browser's "a.ipynb.json", but not of a printed "a.ipynb - Colab.pdf"."""
+    return name.casefold().endswith((".ipynb", ".ipynb.json", ".ipynb.txt"))

@@ -1,8 +1,8 @@
-"""Read the times that an LMS writes. None of them names a time zone."""
+"""Read the times that an LMS writes, which name no time zone, and those that a person types."""
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from leaklab.course.folder import Course
@@ -12,23 +12,56 @@ from leaklab.errors import UserError
 _DAYS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d")
 _HOURS = ("%I:%M %p", "%H:%M", "%H:%M:%S")
 _FORMATS = ("%Y-%m-%d-%H-%M-%S", *(f"{day} {hour}" for day in _DAYS for hour in _HOURS))
+_DEADLINE = re.compile(
+    r"(?P<clock>.*?)(?: *(?P<named>Z|UTC|GMT|(?<= )[A-Z]+/\S+)"
+    r"|(?: +|(?<=:\d\d))(?P<offset>[-+](?:0\d|1[0-4]):?[0-5]\d))?",
+    re.IGNORECASE | re.DOTALL,
+)
+_EXAMPLE = '"2026-10-01 23:59 America/Chicago"'
 
 
 def read_time(text: str) -> datetime | None:
     text = " ".join(re.sub(r"(?i)^\s*[a-z]+day\b|,", " ", text).split())
     # Brightspace drops the colon, and strptime would read "105 PM" as 10:05.
     text = re.sub(r"(?i)(?<= )(\d\d?)_?(\d\d)(?=( [AP]M)?$)", r"\1:\2", text)
+    text = re.sub(r"(?i)(?<=\d)(?=[AP]M$)", " ", text)
     for format in _FORMATS:
         with suppress(ValueError):
             return datetime.strptime(text, format)
     return None
 
 
-def time_zone(course: Course) -> ZoneInfo:
-    name = course.config.Exchange.get("timezone", "UTC")
+def time_zone(course: Course) -> ZoneInfo | None:
+    """None if the course sets none."""
+    name = course.config.Exchange.get("timezone")
+    return None if name is None else _zone(name, "c.Exchange.timezone")
+
+
+def read_deadline(text: str, zone: tzinfo | None) -> datetime:
+    """A time that a person typed, in UTC. It is read in `zone`, unless it names its own."""
+    written = _DEADLINE.fullmatch(text.strip())
+    assert written  # every part is optional
+    clock, named, offset = written["clock"], written["named"], written["offset"]
+    clock = re.sub(r"(?<=\d)T(?=\d)", " ", clock)
+    time = read_time(clock) or read_time(f"{clock} 23:59:59")
+    if time is None or not 1970 < time.year < 3000:
+        raise UserError(f"{text!r} is not a time that can be read. Write it like {_EXAMPLE}.")
+    if named:
+        zone = _zone(named, "The time zone") if "/" in named else UTC
+    elif offset:
+        zone = datetime.strptime(offset, "%z").tzinfo
+    if zone is None:
+        raise UserError(
+            f"{text!r} names no time zone. Write it like {_EXAMPLE}, or set c.Exchange.timezone "
+            "in nbgrader_config.py."
+        )
+    # When the clocks change, a time can have two meanings. The later costs nobody.
+    meanings = (time.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    return max(meanings).replace(tzinfo=None)
+
+
+def _zone(name: str, setting: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UserError(
-            f"c.Exchange.timezone is {name!r}. Give a name such as 'America/Chicago'."
-        ) from None
+    except (ZoneInfoNotFoundError, ValueError, OSError, TypeError):
+        raise UserError(f"{setting} is {name!r}. Give a name such as 'America/Chicago'.") from None

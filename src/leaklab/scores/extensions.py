@@ -35,7 +35,10 @@ class Deadlines:
 
 
 def read_deadlines(gradebook: api.Gradebook, assignment: str) -> Deadlines:
-    row = gradebook.find_assignment(assignment)
+    try:
+        row = gradebook.find_assignment(assignment)
+    except api.MissingEntry:
+        return Deadlines(None, {})
     extended = _granted(gradebook.db.connection(), assignment_id=row.id)
     for submission in row.submissions:
         # nbgrader's own column counts, as `Gradebook.grant_extension` writes only there.
@@ -65,6 +68,15 @@ def extension_for(connection: Connection, assignment_id: str, student: str) -> t
         due = connection.scalar(select(api.Assignment.duedate).filter_by(id=assignment_id))
         return Deadlines(due, granted).extension(student)
     return None
+
+
+def hand_on_extensions(connection: Connection, old: str, new: str) -> None:
+    """For a student whose id changes before they are graded. Any under the new id stand."""
+    if _granted(connection, student_id=old):
+        has_one = select(_GRANTED.c.assignment_id).filter_by(student_id=new)
+        others = _GRANTED.update().where(_GRANTED.c.assignment_id.not_in(has_one))
+        connection.execute(others.filter_by(student_id=old).values(student_id=new))
+        connection.execute(_GRANTED.delete().filter_by(student_id=old))
 
 
 def _granted(connection: Connection, **where: str) -> dict[str, datetime]:

@@ -20,8 +20,11 @@ from leaklab.errors import UserError
 
 MOST_FILES = 100_000
 MOST_MB = 5_000
+MOST_DEPTH = 20  # folders
 # Notebooks shrink about tenfold. A small zip may shrink by any amount.
 MOST_SHRINKAGE, SMALL_MB = 200, 200
+_TOO_DEEP = f"more than {MOST_DEPTH} folders deep"
+_EARLIEST = 2 * 86_400  # Windows cannot convert a time near 1970 or before it
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
@@ -32,6 +35,7 @@ class File:
     saved: tuple[int, ...]  # its date and time. This may order two downloads, but dates no work
     open: Callable[[], IO[bytes]]
     is_regular: bool = True
+    problem: str = ""  # why it cannot be taken; `path` may then stop at a folder above it
 
     def copy_to(self, target: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +48,7 @@ def open_download(path: Path) -> Iterator[list[File]]:
     if not path.exists():
         raise UserError(f"There is no zip or folder at {path}.")
     if path.is_dir():
-        yield _within_limits(path, _folder_files(path), MOST_MB)
+        yield _within_limits(path, _folder_files(path, PurePosixPath()), MOST_MB)
         return
     try:
         with zipfile.ZipFile(path) as archive:
@@ -80,17 +84,35 @@ def _zip_files(path: Path, archive: zipfile.ZipFile) -> Iterator[File]:
             raise UserError(f"{path} is refused: {name!r} is a link.")
         if entry.flag_bits & 1:
             raise UserError(f"{path} has a password. Unzip it, and collect the folder.")
-        if inside.parts and not name.endswith("/"):
+        if name.endswith("/") or not inside.parts:
+            continue
+        if len(inside.parts) > MOST_DEPTH + 1:
+            yield _untaken(PurePosixPath(*inside.parts[: MOST_DEPTH + 1]), _TOO_DEEP)
+        else:
             yield File(inside, entry.file_size, entry.date_time, partial(archive.open, entry))
 
 
-def _folder_files(root: Path, within: PurePosixPath | None = None) -> Iterator[File]:
-    for entry in list(os.scandir(root)):
-        path, inside = Path(entry), PurePosixPath(within or "", entry.name)
-        if entry.is_dir(follow_symlinks=False):
-            yield from _folder_files(path, inside)
-            continue
-        facts = entry.stat(follow_symlinks=False)
-        saved = datetime.fromtimestamp(facts.st_mtime).timetuple()[:6]
-        opened = partial(io.FileIO, path)
-        yield File(inside, facts.st_size, saved, opened, stat.S_ISREG(facts.st_mode))
+def _folder_files(root: Path, within: PurePosixPath) -> Iterator[File]:
+    for path in list(root.iterdir()):
+        inside = within / path.name
+        try:
+            facts = path.lstat()
+            if not stat.S_ISDIR(facts.st_mode):
+                yield _folder_file(path, inside, facts)
+            elif len(inside.parts) > MOST_DEPTH:
+                yield _untaken(inside, _TOO_DEEP)
+            else:
+                yield from _folder_files(path, inside)
+        except OSError as error:
+            yield _untaken(inside / "*" if os.path.isdir(path) else inside, f"{error.strerror}")
+
+
+def _folder_file(path: Path, inside: PurePosixPath, facts: os.stat_result) -> File:
+    if is_regular := stat.S_ISREG(facts.st_mode):
+        path.open("rb").close()  # so that one unreadable file does not stop the class later on
+    saved = datetime.fromtimestamp(max(facts.st_mtime, _EARLIEST)).timetuple()[:6]
+    return File(inside, facts.st_size, saved, partial(io.FileIO, path), is_regular)
+
+
+def _untaken(path: PurePosixPath, problem: str) -> File:
+    return File(path, 0, (), io.BytesIO, problem=problem)

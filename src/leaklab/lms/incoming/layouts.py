@@ -3,31 +3,19 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from functools import partial
 from pathlib import PurePosixPath
 
 from leaklab.course.folder import Assignment
 from leaklab.course.handed_in import is_clutter, is_notebook
 from leaklab.errors import UserError
+from leaklab.lms.incoming.canvas import canvas_uploads
 from leaklab.lms.incoming.download import File
+from leaklab.lms.incoming.upload import Upload
 from leaklab.lms.systems import Lms
 from leaklab.lms.times import read_time
-
-
-@dataclass(frozen=True)
-class Upload:
-    """One file of one student's."""
-
-    file: File
-    key: str  # what the download knows the student by
-    path: PurePosixPath  # as the student named it
-    name: str = ""
-    prefix: str = ""  # what the LMS put before the student's own file name
-    time: datetime | None = None  # by the LMS's clock
-    late: bool = False
-    file_id: int = 0  # Canvas numbers uploads in order
 
 
 @dataclass(frozen=True)
@@ -40,18 +28,15 @@ class Sorted:
     not_understood: list[File]
 
 
-_CANVAS = re.compile(
-    r"(?P<prefix>(?:(?P<late_anon>late_)?(?P<anon>anon_[a-z0-9]{5})"
-    r"|(?P<name>.*?)(?P<late>_late)?_(?P<key>[1-9]\d{0,19}))"
-    r"(?:_(?P<file_id>[1-9]\d{0,19})|(?=_(?:text|link)\.html$)))_(?P<rest>.+)",
-    re.IGNORECASE,
-)
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<key>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<rest>.*))?")
-_BLACKBOARD = re.compile(
-    r"(?P<head>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)"
+_BLACKBOARD = re.compile(  # the word before the time, "attempt", is translated
+    r"(?P<head>.[^_]*_.+?)_[^_\d]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<rest>.+)|\.txt)"
 )
 _BRIGHTSPACE = re.compile(
     r"(?P<key>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*20\d\d.*?)(?: - (?P<rest>.+))?"
+)
+_BRIGHTSPACE_JOINED = re.compile(
+    r"(?P<key>\d+)-\d+ - [^_]+_(?P<name>.+?)_(?P<time>[^_]* 20\d\d [^_]*)_(?P<rest>.+)"
 )
 _RECEIPT = re.compile(r"[^:]*: *(?P<name>.*) \((?P<key>[^()]+)\)")
 _LOOSE_WORK = re.compile(r"(.+?)\.(?:ipynb(?:\.json|\.txt)?|pdf|docx|html)", re.IGNORECASE)
@@ -59,9 +44,10 @@ _NOBODY = re.compile(r"|\(\d+\)|Copy\d+")  # what "explore (1).ipynb" has in pla
 _RECEIPT_NAME = PurePosixPath("receipt.txt")
 
 
-def sort_files(files: list[File], assignment: Assignment) -> Sorted:
+def sort_files(files: list[File], assignment: Assignment, lms_ids: Collection[str]) -> Sorted:
+    """`lms_ids` are those that the roster or a sheet has."""
     wanted = [file for file in files if file.is_regular and not _is_clutter(file)]
-    lms, uploads = _recognise(wanted, assignment)
+    lms, uploads = _recognise(wanted, assignment, lms_ids)
     understood = {upload.file for upload in uploads}
     uploads = _without_paperwork(lms, uploads, assignment)
     taken = {upload.file for upload in uploads}
@@ -79,12 +65,15 @@ def _is_clutter(file: File) -> bool:
     return any(map(is_clutter, file.path.parts))
 
 
-def _recognise(files: list[File], assignment: Assignment) -> tuple[Lms, list[Upload]]:
-    readers = {
+def _recognise(
+    files: list[File], assignment: Assignment, lms_ids: Collection[str]
+) -> tuple[Lms, list[Upload]]:
+    readers: dict[Lms, Callable[[list[File]], Iterator[Upload]]] = {
         Lms.MOODLE: _moodle,
         Lms.BLACKBOARD: _blackboard,
         Lms.BRIGHTSPACE: _brightspace,
-        Lms.CANVAS: _canvas,  # last, as its names are the least distinctive
+        # Last, as its names are the least distinctive.
+        Lms.CANVAS: partial(canvas_uploads, lms_ids=lms_ids),
     }
     notebooks = {file for file in files if is_notebook(file.path)}
     for lms, read in readers.items():
@@ -95,7 +84,8 @@ def _recognise(files: list[File], assignment: Assignment) -> tuple[Lms, list[Upl
             return lms, uploads
         if lms is not Lms.CANVAS:
             raise UserError(f"{clash} have one {lms} id but two names. Collect them separately.")
-    return Lms.PLAIN, list(_plain(files, assignment)) if notebooks else []
+    has_work = notebooks or any(file.problem for file in files)
+    return Lms.PLAIN, list(_plain(files, assignment)) if has_work else []
 
 
 def _clash(lms: Lms, uploads: list[Upload]) -> str:
@@ -120,14 +110,6 @@ def _matches(
                 break
 
 
-def _canvas(files: list[File]) -> Iterator[Upload]:
-    for file, match, path in _matches(_CANVAS, files):
-        if match.string == file.path.name:
-            key, late = match["anon"] or match["key"], bool(match["late"] or match["late_anon"])
-            name, file_id = match["name"] or "", int(match["file_id"] or 0)
-            yield Upload(file, key, path, name, match["prefix"], late=late, file_id=file_id)
-
-
 def _moodle(files: list[File]) -> Iterator[Upload]:
     for file, match, path in _matches(_MOODLE, files):
         if path.parts:
@@ -137,9 +119,12 @@ def _moodle(files: list[File]) -> Iterator[Upload]:
 
 
 def _brightspace(files: list[File]) -> Iterator[Upload]:
-    for file, match, path in _matches(_BRIGHTSPACE, files):
+    patterns = (_BRIGHTSPACE_JOINED, _BRIGHTSPACE)
+    found = {each[0]: each for pattern in patterns for each in _matches(pattern, files)}
+    for file, match, path in found.values():
         if path.parts:
-            yield Upload(file, match["key"], path, match["name"], time=read_time(match["time"]))
+            name = match["name"].replace("_", " ")
+            yield Upload(file, match["key"], path, name, time=read_time(match["time"]))
 
 
 def _blackboard(files: list[File]) -> Iterator[Upload]:
@@ -162,9 +147,8 @@ def _blackboard(files: list[File]) -> Iterator[Upload]:
 
 def _plain(files: list[File], assignment: Assignment) -> Iterator[Upload]:
     depth = _wrapping([file.path for file in files], assignment)
-    titles = "|".join(
-        map(re.escape, (assignment.name, *(each.name for each in assignment.handouts)))
-    )
+    names = (assignment.name, *(each.name for each in assignment.handouts))
+    titles = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     title = re.compile(rf"^(?:{titles})(?:[-_ ]+|$)|[-_ ]+(?:{titles})$", re.IGNORECASE)
     for file in files:
         first, *rest = file.path.parts[depth:]
@@ -178,14 +162,15 @@ def _plain(files: list[File], assignment: Assignment) -> Iterator[Upload]:
 
 def _wrapping(paths: list[PurePosixPath], assignment: Assignment) -> int:
     """How many folders wrap the whole class. One student's own folder is not such a folder."""
-    depth, notebooks, own = 0, sum(map(is_notebook, paths)), assignment.handouts[0].source_path.name
+    depth, notebooks = 0, sum(map(is_notebook, paths))
+    own = [handout.source_path.name for handout in assignment.handouts]
     while notebooks > 1 and len({path.parts[: depth + 1] for path in paths}) == 1:
         inside = {path.parts[depth + 1 :] for path in paths}
         # Among many notebooks, one under the assignment's own name may be the blank original.
         if (
             () in inside
-            or (assignment.name, own) in inside
-            or (notebooks == 2 and (own,) in inside)
+            or any((assignment.name, name) in inside for name in own)
+            or (notebooks <= len(own) + 1 and any((name,) in inside for name in own))
         ):
             break
         depth += 1

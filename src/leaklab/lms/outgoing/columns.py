@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
-from leaklab.lms.sheets import Sheet, number, plain
+from leaklab.lms.sheets import Sheet
 from leaklab.lms.systems import Lms
+from leaklab.tables import number, plain
 
 _CANVAS_ID = re.compile(r" ?\(\d+\)$")
 _FILLER = {"assignment", "homework", "hw", "lab", "leaklab"}
@@ -16,7 +17,6 @@ _FILLER = {"assignment", "homework", "hw", "lab", "leaklab"}
 class Column:
     index: int
     maximum: float
-    decimal_mark: str
 
 
 def find_column(sheet: Sheet, assignment: Assignment, title: str | None) -> Column:
@@ -28,17 +28,17 @@ def find_column(sheet: Sheet, assignment: Assignment, title: str | None) -> Colu
             f"{sheet.path} gives {written!r} as the maximum of {sheet.header[index]!r}. "
             "It must be a number above 0, written like 20 or 20.00."
         )
-    grades = (written, *(row[index] for _, row in sheet.students))
-    marks = (m[1] for cell in grades if (m := re.search(r"\d([.,])\d+\s*$", cell)))
-    return Column(index, maximum, next(marks, "," if sheet.separator == ";" else "."))
+    return Column(index, maximum)
+
+
+def canvas_assignments(sheet: Sheet) -> dict[int, str]:
+    """Their titles, without Canvas's ids, by column."""
+    titles = enumerate(sheet.titles) if sheet.lms is Lms.CANVAS else ()
+    return {index: _CANVAS_ID.sub("", text) for index, text in titles if _CANVAS_ID.search(text)}
 
 
 def _canvas(sheet: Sheet, assignment: Assignment, title: str | None) -> tuple[int, str]:
-    titles = {
-        i: _CANVAS_ID.sub("", text)
-        for i, text in enumerate(sheet.titles)
-        if _CANVAS_ID.search(text)
-    }
+    titles = canvas_assignments(sheet)
     if title:
         found = [i for i in titles if plain(title) in (titles[i], sheet.titles[i])]
     else:

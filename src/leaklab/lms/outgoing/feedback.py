@@ -1,52 +1,105 @@
-"""Pack feedback pages under the names by which Canvas or Moodle gives each to its student."""
+"""Pack feedback under the names by which Canvas or Moodle gives it to each student."""
 
 import io
 import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from leaklab.course.folder import Assignment
 from leaklab.files import write_atomically
-from leaklab.lms.origin import Origin, origins
+from leaklab.lms.origin import Origin, opens_as_notebook
+from leaklab.lms.outgoing.ledger import Account, Ledger
 from leaklab.lms.systems import Lms
-from leaklab.reports import write_feedback
+from leaklab.reports import feedback_notebook, feedback_page, write_feedback
 from leaklab.scores.results import Status
-from leaklab.scores.totals import Total
 
 
 @dataclass(frozen=True)
 class Packed:
     path: Path
-    pages: int
-    provisional: int  # pages whose score still waits for a person
+    students: int
+    provisional: int  # students whose score still waits for a person
     left_out: list[tuple[str, str]]  # who, and why
 
 
-def pack_feedback(assignment: Assignment, found: Sequence[Total]) -> Packed:
-    (handout,) = assignment.handouts
-    write_feedback(handout)
-    collected, page = origins(assignment), f"{handout.name}-feedback.html"
-    for_lms = any(origin.lms in (Lms.CANVAS, Lms.MOODLE) for origin in collected.values())
-    content, packed, left_out = io.BytesIO(), [], []
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for result in (each for each in found if each.status is not Status.MISSING):
-            id = result.student.id
-            name = _name_for(collected.get(id), page) if for_lms else f"{id}/{page}"
-            if result.status is Status.NOT_GRADED or not handout.feedback(id).is_file():
-                left_out.append((id, f"no page: {result.status}"))
-            elif name is None:
-                left_out.append((id, "no file in the LMS to attach the page to"))
-            else:
-                archive.write(handout.feedback(id), name)
-                packed.append(result.status)
+class _LeftOut(Exception):
+    """Why a student's feedback is not in the zip."""
+
+
+def pack_feedback(ledger: Ledger) -> Packed:
+    assignment = ledger.assignment
+    for handout in assignment.handouts:
+        write_feedback(handout)
+    systems = {each.origin.lms for each in ledger.accounts if each.origin}
+    for_lms = bool(systems & {Lms.CANVAS, Lms.MOODLE})
+    # Moodle gives whatever is in a group's folder to all of its members.
+    receivers = defaultdict(list)
+    for each in ledger.handed_in:
+        group = each.origin.prefix if each.origin and each.origin.is_member else None
+        receivers[group, group or each.student.id].append(each)
+    content = io.BytesIO()
+    packed: list[Status] = []
+    left_out: list[tuple[str, str]] = []
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for accounts in receivers.values():
+            try:
+                files, *others = (_files(assignment, each, for_lms) for each in accounts)
+                if any(other != files for other in others):
+                    raise _LeftOut(
+                        "their group shares one page, but their marks or comments differ"
+                    )
+            except _LeftOut as why:
+                left_out += ((each.student.id, str(why)) for each in accounts)
+                continue
+            for name, data in files.items():
+                archive.writestr(name, data)
+            packed += (each.status for each in accounts)
     path = assignment.course.root / "uploads" / f"{assignment.name}-feedback.zip"
     write_atomically(path, content.getvalue())
     provisional = packed.count(Status.NEEDS_MARKING) + packed.count(Status.NEEDS_REVIEW)
     return Packed(path, len(packed), provisional, left_out)
 
 
-def _name_for(origin: Origin | None, page: str) -> str | None:
+def _files(assignment: Assignment, account: Account, for_lms: bool) -> dict[str, bytes]:
+    origin, id = account.origin, account.student.id
+    if account.status is Status.NOT_GRADED:
+        raise _LeftOut(f"no page: {account.status}")
+    if account.lateness.may_be_overcharged:
+        raise _LeftOut("the late penalty may be wrong")
+    if not for_lms:
+        return _pages(assignment, account, id)
     if origin and origin.lms == Lms.MOODLE:
-        return f"{origin.prefix}_assignsubmission_file_/{page}"
-    return f"{origin.prefix}_{page}" if origin and origin.file_id else None
+        return _pages(assignment, account, f"{origin.prefix}_assignsubmission_file_")
+    if origin and origin.file_id:
+        return _for_canvas(assignment, account, origin)
+    raise _LeftOut("no file in the LMS to attach the page to")
+
+
+def _pages(assignment: Assignment, account: Account, folder: str) -> dict[str, bytes]:
+    pages, origin = {}, account.origin
+    for handout, result in zip(assignment.handouts, account.total.results):
+        path, name = handout.feedback(account.student.id), f"{folder}/{handout.name}-feedback.html"
+        if path.is_file() and origin and origin.is_member:
+            group = replace(result.student, first_name=origin.label.name, last_name=None)
+            pages[name] = feedback_page(handout, replace(result, student=group)).encode()
+        elif path.is_file():
+            pages[name] = path.read_bytes()
+    if not pages:
+        raise _LeftOut(f"no page: {account.status}")
+    return pages
+
+
+def _for_canvas(assignment: Assignment, account: Account, origin: Origin) -> dict[str, bytes]:
+    """Canvas renames what comes back after the student's own file, so it must be of that kind."""
+    names = (PurePosixPath(file).name for file in origin.files)
+    if not any(name.startswith(f"{origin.prefix}_") and opens_as_notebook(name) for name in names):
+        raise _LeftOut("handed in no notebook, and Canvas would name the feedback after their file")
+    notebook = feedback_notebook(assignment, account.total)
+    if notebook is None:
+        raise _LeftOut(f"no page: {account.status}")
+    # Canvas takes the first two numbers in a name for its ids, be they part of a group's name.
+    name, prefix = origin.label.name, origin.prefix
+    if any(part.isdecimal() for part in name.split("_")):
+        prefix = f"group{name.replace('_', '')}{prefix.removeprefix(name)}"
+    return {f"{prefix}_feedback.ipynb": notebook}

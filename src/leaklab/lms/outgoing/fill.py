@@ -1,19 +1,16 @@
 """Enter final scores in an LMS's own sheet, and say who did not get one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
-from leaklab.lms.origin import Origin, origins
-from leaklab.lms.outgoing.columns import Column, find_column
-from leaklab.lms.outgoing.grades import as_text
-from leaklab.lms.roster import fold
-from leaklab.lms.sheets import Row, Sheet, number, plain
+from leaklab.lms.identity import MEMBER, Person
+from leaklab.lms.outgoing.columns import Column, canvas_assignments, find_column
+from leaklab.lms.outgoing.ledger import Account, Ledger
+from leaklab.lms.owners import Disagreement, Owners
+from leaklab.lms.sheets import Sheet
 from leaklab.lms.systems import Lms
-from leaklab.scores.results import Status, Student
-from leaklab.scores.totals import Total
+from leaklab.tables import Row, as_text, number, plain
 
 
 @dataclass(frozen=True)
@@ -25,73 +22,86 @@ class Filled:
     remarks: list[tuple[str, str]]  # who, and what of them
 
 
-def fill(
-    sheet: Sheet, assignment: Assignment, found: Sequence[Total], title: str | None = None
-) -> Filled:
+def fill(sheet: Sheet, ledger: Ledger, title: str | None = None) -> Filled:
     """Changes the sheet's rows in place."""
+    assignment = ledger.assignment
     column = find_column(sheet, assignment, title)
     if not assignment.max_score:
         raise UserError(f"{assignment.name} is worth no points, so there is nothing to scale.")
-    owners = _owners(sheet, found, origins(assignment))
-    if not owners:
+    by_row, rowless = _match(sheet, ledger)
+    if not by_row:
         raise UserError(
             f"{sheet.path} lists nobody who handed in {assignment.name}. "
             "Give the sheet for this class and assignment."
         )
     entered, remarks = 0, []
     for person, row in sheet.students:
-        who, results = f"{person.name} ({person.key})".strip(), owners.get(person.key, [])
-        if not results:
+        accounts = by_row.get(person.key, [])
+        if not accounts:
             remark = "in the sheet, with no work here"
-        elif len(results) > 1:
-            remark = f"not filled: fits {' and '.join(r.student.id for r in results)}"
-        elif (score := results[0].score) is None:
-            remark = f"not filled: {results[0].status}"
+        elif len(accounts) > 1:
+            remark = f"not filled: fits {' and '.join(each.student.id for each in accounts)}"
+        elif (score := accounts[0].score) is None:
+            remark = f"not filled: {accounts[0].status}"
         elif not (remark := _why_kept(sheet, row, column)):
             remark = _enter(sheet, row, column, score / assignment.max_score)
             entered += 1
         if remark:
-            remarks.append((who, remark))
-        # Neither LMS imports a name, so this changes nothing there.
+            remarks.append((f"{person.name} ({person.key})".strip(), remark))
+    # An English site would import 21,25 as 21. A point is read in every language.
+    for index in canvas_assignments(sheet) or [column.index]:
+        for row in sheet.rows:
+            if "," in row[index] and (grade := number(row[index])) is not None:
+                is_grouped = "." in row[index]
+                row[index] = f"{grade:.2f}" if is_grouped else row[index].replace(",", ".")
+    header = sheet.header[column.index]
+    return Filled(assignment.name, header, column.maximum, entered, remarks + rowless)
+
+
+def for_upload(sheet: Sheet) -> bytes:
+    # Neither LMS imports a name, so this changes nothing there.
+    for _, row in sheet.students:
         for index in sheet.name_columns:
             row[index] = as_text(row[index])
-    matched = {result.student.id for results in owners.values() for result in results}
-    remarks += [
-        (
-            f"{r.student.name} ({r.student.id})",
-            "has work here, but no row of their own in the sheet",
-        )
-        for r in found
-        if r.status is not Status.MISSING and r.student.id not in matched
-    ]
-    return Filled(assignment.name, sheet.header[column.index], column.maximum, entered, remarks)
+    is_refused = sheet.lms is Lms.CANVAS and sheet.separator == "\t"
+    return (replace(sheet, separator=",") if is_refused else sheet).serialised()
 
 
-def _owners(
-    sheet: Sheet, found: Sequence[Total], collected: dict[str, Origin]
-) -> dict[str, list[Total]]:
-    """Whose work each row stands for, by the row's key."""
-    keys, by_handle = {person.key for person, _ in sheet.students}, defaultdict(set)
-    for person, _ in sheet.students:
-        for handle in person.handles + [person.key] * (sheet.lms is Lms.CANVAS):
-            by_handle[fold(handle)].add(person.key)
-    owners = defaultdict(list)
-    for result in found:
-        student, origin = result.student, collected.get(result.student.id)
-        # An LMS's own id is final: by address, another assignment's worksheet would match too.
-        if origin and origin.lms == sheet.lms:
-            fits = {origin.key} & keys
-        elif sheet.lms is Lms.CANVAS and student.lms_user_id:
-            fits = {student.lms_user_id} & keys
-        else:
-            fits = {key for name in _known_as(student) for key in by_handle[fold(name)]}
-        if len(fits) == 1 and result.status is not Status.MISSING:
-            owners[fits.pop()].append(result)
-    return owners
+def is_for(sheet: Sheet, ledger: Ledger) -> bool:
+    """Whether the LMS's own ids tie the sheet to this assignment."""
+    matched = (each for accounts in _match(sheet, ledger)[0].values() for each in accounts)
+    return any(each.origin and each.origin.lms == sheet.lms for each in matched)
 
 
-def _known_as(student: Student) -> list[str]:
-    return [student.id, student.email] if student.email else [student.id]
+def _match(sheet: Sheet, ledger: Ledger) -> tuple[dict[str, list[Account]], list[tuple[str, str]]]:
+    """Whose work each row stands for, by the row's key; and who has no row, and why."""
+    collected = (each.origin for each in ledger.handed_in if each.origin)
+    owners = Owners(sheet, {origin.label for origin in collected if origin.lms == sheet.lms})
+    by_row, rowless = defaultdict(list), []
+    for account in ledger.handed_in:
+        try:
+            keys, why = (
+                _row_keys(owners, account),
+                "has work here, but no row of their own in the sheet",
+            )
+        except Disagreement as disagreement:
+            keys, why = [], f"not filled: {disagreement}"
+        for key in keys:
+            by_row[key].append(account)
+        if not keys:
+            rowless.append((f"{account.student.name} ({account.student.id})", why))
+    return by_row, rowless
+
+
+def _row_keys(owners: Owners, account: Account) -> list[str]:
+    origin = account.origin
+    # An LMS's own id is final: by address, another assignment's worksheet would match too.
+    if origin and origin.lms == owners.sheet.lms:
+        keys = [person.key for person in owners.of(origin.label)]
+        own = [key for key in keys if key == origin.key or not origin.is_member]
+        return [key.removeprefix(MEMBER) for key in own]
+    keys = owners.listed.find(Person.in_roster(account.student))
+    return keys if len(keys) == 1 else []
 
 
 def _why_kept(sheet: Sheet, row: Row, column: Column) -> str:
@@ -110,7 +120,7 @@ def _enter(sheet: Sheet, row: Row, column: Column, fraction: float) -> str:
         grade = column.maximum
     before = number(row[column.index])
     if before != grade:
-        row[column.index] = f"{grade:.2f}".replace(".", column.decimal_mark)
+        row[column.index] = f"{grade:.2f}"
         if before is not None:
             remarks.append(f"changed from {before:g} to {grade:g}")
     return "; ".join(remarks)

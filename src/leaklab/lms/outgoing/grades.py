@@ -2,100 +2,99 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from nbgrader.api import Gradebook
 from nbgrader.plugins import ExportPlugin
+from traitlets import Bool
 
-from leaklab.course.folder import Assignment, Course
+from leaklab.course.folder import Assignment, Course, Handout
+from leaklab.course.sharing import sharing
+from leaklab.course.tasks import Task
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
-from leaklab.lms.origin import origins
-from leaklab.scores.results import Result
-from leaklab.scores.saving import save_penalties
-from leaklab.scores.totals import Total, totals
+from leaklab.lms.outgoing.ledger import Account, Ledger, settle
+from leaklab.lms.outgoing.target import check_target
+from leaklab.tables import as_text
 
 DEFAULT_FILE = "grades.csv"
 COLUMNS = (
     "student_id assignment status score max_score points_so_far late_submission_penalty late "
-    "timestamp last_name first_name email lms_user_id note"
+    "timestamp last_name first_name email lms_user_id note adjustment"
 ).split()
-
-Totals = Sequence[tuple[Assignment, Sequence[Total]]]
 
 
 class GradesExport(ExportPlugin):
     """Gives `nbgrader export` the table of `leaklab export`."""
 
+    tasks = Bool(False, help="Add a column for each task.").tag(config=True)
+
     def export(self, gradebook: Gradebook) -> None:
-        course, path = Course(self.parent.coursedir, self.config), Path(self.to or DEFAULT_FILE)
-        wanted = set(map(str, self.student))
+        path, wanted = Path(self.to or DEFAULT_FILE), set(map(str, self.student))
         try:
-            with course.locked():
-                by_assignment = [
-                    (each, [r for r in totals(gradebook, each) if _is_among(r, wanted)])
-                    for each in course.released(list(map(str, self.assignment)))
-                ]
-                save_penalties(gradebook, results_in(by_assignment))
-            if unknown := wanted - {r.student.id for _, found in by_assignment for r in found}:
-                raise UserError(f"There is no student {min(unknown)!r}.")
-            write_grades(path, by_assignment)
+            with sharing(Course.for_nbgrader(self.parent.coursedir, self.config)) as course:
+                check_target(course, path)
+                assignments = course.released(list(map(str, self.assignment)))
+                with course.gradebook() as own:
+                    ledgers = [settle(own, each, wanted) for each in assignments]
+                known = {each.student.id for ledger in ledgers for each in ledger.accounts}
+                if unknown := wanted - known:
+                    raise UserError(f"There is no student {min(unknown)!r}.")
+                write_grades(path, ledgers, tasks=self.tasks)
         except (UserError, OSError) as error:
             self.parent.fail("%s", error)
         self.log.info("Exported grades to %s", path)
+        for warning in (each for ledger in ledgers for each in ledger.warnings()):
+            self.log.warning("%s", warning)
 
 
-def write_grades(path: Path, by_assignment: Totals) -> None:
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Give --to the name of a file.")
+def write_grades(path: Path, ledgers: Sequence[Ledger], *, tasks: bool) -> None:
+    handouts = [handout for each in ledgers for handout in each.assignment.handouts if tasks]
+    titles = [_title(handout, task) for handout in handouts for task in handout.tasks]
     text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    writer = csv.DictWriter(text, COLUMNS + titles, lineterminator="\n", extrasaction="ignore")
     writer.writeheader()
-    for assignment, found in by_assignment:
-        writer.writerows(_rows(assignment, found))
+    writer.writerows(
+        _row(ledger.assignment, each) for ledger in ledgers for each in ledger.accounts
+    )
     write_atomically(path, text.getvalue().encode(errors="replace"))
 
 
-def results_in(by_assignment: Totals) -> Iterator[Result]:
-    return (result for _, found in by_assignment for total in found for result in total.results)
+def _title(handout: Handout, task: Task) -> str:
+    return as_text(f"{handout.label}:{task.id}")
 
 
-def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
-def _is_among(result: Total, students: set[str]) -> bool:
-    return not students or result.student.id in students
-
-
-def _rows(assignment: Assignment, found: Sequence[Total]) -> Iterator[Mapping[str, str]]:
-    marked_late = {id for id, origin in origins(assignment).items() if origin.late}
-    for result in found:
-        student, entry = result.student, next((r.entry for r in result.results if r.tasks), None)
-        notes = [
-            text for r in result.results for text in (r.problem, *(n.text for n in r.concerns))
-        ]
-        texts = {
-            "student_id": student.id,
-            "assignment": assignment.name,
-            "status": result.status,
-            "late": "yes" if student.id in marked_late or (entry and entry.seconds_late) else "",
-            "timestamp": f"{entry.timestamp} UTC" if entry and entry.timestamp else "",
-            "last_name": student.last_name,
-            "first_name": student.first_name,
-            "email": student.email,
-            "lms_user_id": student.lms_user_id,
-            "note": " ".join(filter(None, notes)),
-        }
-        numbers = {
-            "score": result.score,
-            "max_score": assignment.max_score,
-            "points_so_far": result.points_so_far,
-            "late_submission_penalty": result.late_penalty if entry else None,
-        }
-        yield {
-            **{name: as_text(" ".join(text.splitlines())) for name, text in texts.items() if text},
-            **{name: str(round(float(n), 4)) for name, n in numbers.items() if n is not None},
-        }
+def _row(assignment: Assignment, account: Account) -> dict[str, str]:
+    student, total = account.student, account.total
+    entry = next((result.entry for result in total.results if result.tasks), None)
+    notes = [
+        *(text for r in total.results for text in (r.problem, *(n.text for n in r.concerns))),
+        account.lateness.doubt or "",
+        f"Adjusted: {total.adjustment_reason}" if total.adjustment else "",
+    ]
+    texts = {
+        "student_id": student.id,
+        "assignment": assignment.name,
+        "status": account.status,
+        "late": "yes" if account.lateness.is_late else "",
+        "timestamp": f"{entry.timestamp} UTC" if entry and entry.timestamp else "",
+        "last_name": student.last_name,
+        "first_name": student.first_name,
+        "email": student.email,
+        "lms_user_id": student.lms_user_id,
+        "note": " ".join(dict.fromkeys(filter(None, notes))),
+    }
+    numbers = {
+        "score": account.score,
+        "max_score": assignment.max_score,
+        "points_so_far": total.points_so_far,
+        "late_submission_penalty": total.late_penalty if entry else None,
+        "adjustment": total.adjustment or None,
+    }
+    for handout, result in zip(assignment.handouts, total.results):
+        numbers |= {_title(handout, t.task): t.points for t in result.tasks if not t.waiting}
+    return {
+        **{name: as_text(" ".join(text.splitlines())) for name, text in texts.items() if text},
+        **{name: str(round(float(n), 4)) for name, n in numbers.items() if n is not None},
+    }

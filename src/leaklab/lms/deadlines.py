@@ -1,0 +1,99 @@
+"""Set an assignment's due date, or one student's extension."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
+
+from nbgrader import api
+
+from leaklab.course.folder import Assignment
+from leaklab.errors import UserError
+from leaklab.lms.identity import Person
+from leaklab.lms.roster import Roster
+from leaklab.lms.times import read_deadline, time_zone
+from leaklab.reports import write_feedback
+from leaklab.scores.extensions import Deadlines, read_deadlines, save_deadlines
+from leaklab.scores.results import results
+from leaklab.scores.saving import save_penalties
+
+_MORE = re.compile(r"\+ *(\d{1,3}) *(?:(?P<days>d|days?)|h|hours?)", re.IGNORECASE)
+
+
+def deadlines_of(assignment: Assignment) -> Deadlines:
+    with assignment.course.gradebook() as gradebook:
+        return read_deadlines(gradebook, assignment.name)
+
+
+def set_deadline(assignment: Assignment, when: str, student: str | None = None) -> Deadlines:
+    """`when` is a time, "none", or for a student so long after the class, such as "+2d"."""
+    course = assignment.course
+    with course.gradebook() as gradebook:
+        deadlines = read_deadlines(gradebook, assignment.name)
+        if student is None:
+            deadlines = replace(deadlines, due=_time(assignment, when))
+        else:
+            id = (
+                student
+                if student in deadlines.extended
+                else _id_of(Roster(gradebook, course), student)
+            )
+            deadlines = _extended(assignment, deadlines, id, when)
+        # Before a release, this makes the row that the formgrader's "Add new assignment" would.
+        row = gradebook.update_or_create_assignment(assignment.name)
+        save_deadlines(gradebook, assignment.name, deadlines)
+        gradebook.db.commit()
+        if row.submissions:
+            _apply(gradebook, assignment)
+    return deadlines
+
+
+def _extended(assignment: Assignment, deadlines: Deadlines, id: str, when: str) -> Deadlines:
+    others = {other: until for other, until in deadlines.extended.items() if other != id}
+    until = _time(assignment, when, after=deadlines.due)
+    if until is None:
+        return replace(deadlines, extended=others)
+    if deadlines.due is None:
+        raise UserError(f"{assignment.name} has no due date to extend. Set the class's first.")
+    if until <= deadlines.due:
+        raise UserError(f"{when} is not after the class's due date, so it is no extension.")
+    return replace(deadlines, extended={**others, id: until})
+
+
+def _time(assignment: Assignment, when: str, after: datetime | None = None) -> datetime | None:
+    zone = time_zone(assignment.course)
+    if when.strip().casefold() == "none":
+        return None
+    if not (more := _MORE.fullmatch(when.strip())):
+        return read_deadline(when, zone)
+    if after is None:
+        raise UserError(f"{when} needs --student, and a due date for the class to count from.")
+    if not more["days"]:
+        return after + timedelta(hours=int(more[1]))
+    # Days go by the clock on the wall, which may change in between.
+    clock = after.replace(tzinfo=UTC).astimezone(zone or UTC) + timedelta(days=int(more[1]))
+    return clock.astimezone(UTC).replace(tzinfo=None)
+
+
+def _id_of(roster: Roster, given: str) -> str:
+    """By id, email address or LMS id. While the course knows nobody, any id will do."""
+    known = roster.known.people
+    if given in known or (given and not known):
+        return given
+    same = roster.find(Person(given, logins=(given,), lms_id=given))
+    if len(same) == 1:
+        return same[0]
+    if same:
+        raise UserError(f"{given} fits both {same[0]} and {same[1]}. Give the id.")
+    near = [each.key for each in roster.known.namesakes(given)] or get_close_matches(given, known)
+    advice = (
+        f"Did you mean {' or '.join(near)}?" if near else "Add them with `leaklab roster FILE`."
+    )
+    raise UserError(f"There is no student {given!r}. {advice}")
+
+
+def _apply(gradebook: api.Gradebook, assignment: Assignment) -> None:
+    """The formgrader and the feedback pages both show the penalty."""
+    for handout in assignment.handouts:
+        save_penalties(gradebook, results(gradebook, handout))
+        write_feedback(handout, only_existing=True)

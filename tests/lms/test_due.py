@@ -1,0 +1,188 @@
+"""Due dates and extensions, and what `export` says when a late rule cannot be applied."""
+
+from datetime import datetime, timedelta
+
+import pytest
+from downloads import collect, enter, grades, participant, worksheet
+
+from leaklab.errors import UserError
+from leaklab.lms.times import read_deadline
+
+ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
+CHICAGO = 'c.Exchange.timezone = "America/Chicago"'
+DUE = "2026-10-01 23:59 UTC"
+
+
+def attempt(user, time):
+    return f"Toy_{user}_attempt_2026-{time}-00_a.ipynb"
+
+
+def graded(toy, *paths):
+    collect(toy, dict.fromkeys(paths, toy.solved("toy")))
+    toy.leaklab("grade")
+    for student in toy.results("toy"):
+        toy.mark(student, "toy", "why", 2)
+
+
+def scores(toy):
+    return {id: row["score"] for id, row in grades(toy).items()}
+
+
+@pytest.fixture(scope="session")
+def timed_class(once, released_toy):
+    """By the LMS's clock, Ann is days early, Bo an hour early, Cy an hour late and Di days late."""
+
+    def build(root):
+        times = {
+            "ann": "09-20-12-00",
+            "bo": "10-01-23-00",
+            "cy": "10-02-01-00",
+            "di": "10-04-12-00",
+        }
+        graded(released_toy.copy_to(root), *(attempt(*each) for each in times.items()))
+
+    return once("timed", build)
+
+
+@pytest.fixture
+def timed(timed_class, tmp_path):
+    folder = timed_class.copy_to(tmp_path / "timed")
+    folder.configure(ZERO)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("text", "in_utc"),
+    [
+        ("2026-10-01 23:59 America/Chicago", "2026-10-02 04:59"),
+        ("2026-10-01 23:59:00 -0500", "2026-10-02 04:59"),
+        ("2026-10-01T23:59+05:30", "2026-10-01 18:29"),
+        ("2026-10-01T23:59:00Z", "2026-10-01 23:59"),
+        ("1 October 2026 11:59pm utc", "2026-10-01 23:59"),
+        ("2026-10-01 UTC", "2026-10-01 23:59:59"),
+        ("2026-11-01 01:30 America/Chicago", "2026-11-01 07:30"),  # the clocks go back
+    ],
+)
+def test_a_time_is_read_in_the_zone_that_it_names(text, in_utc):
+    assert read_deadline(text, None) == datetime.fromisoformat(in_utc)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Friday",
+        "01/10/2026 UTC",
+        "2026-10-01 23:59",
+        "2026-10-01 23:59 CST",
+        "2026-10-01 Mars/Base",
+    ],
+)
+def test_a_time_that_could_mean_two_things_is_refused(text):
+    with pytest.raises(UserError, match="America/Chicago"):
+        read_deadline(text, None)
+
+
+def test_an_extension_before_handing_in_outlasts_collecting_and_grading(toy):
+    toy.configure(ZERO, CHICAGO)
+    enter(toy, "ann", email="ann@x.edu")
+    assert "Saturday 2026-10-31 at 23:59:59 CDT" in toy.leaklab("due", "toy", "2026-10-31").out
+    out = toy.leaklab("due", "toy", "+2d", "--student", "Ann@x.edu").out
+    assert "ann  has until Monday 2026-11-02 at 23:59:59 CST" in out
+    assert grades(toy)["ann"]["status"] == "missing"
+    with toy.handout("toy").course.gradebook() as gradebook:
+        assert gradebook.find_assignment("toy").num_submissions == 0
+
+    graded(toy, attempt("ann", "11-02-23-30"), attempt("bo", "11-02-23-30"))
+    toy.leaklab("release")
+    assert scores(toy) == {"ann": "8.0", "bo": "0.0"}
+    with toy.handout("toy").course.gradebook() as gradebook:
+        assert gradebook.find_submission("toy", "ann").extension == timedelta(hours=49)
+
+
+def test_an_extension_after_grading_reaches_the_score_and_the_page(timed):
+    timed.configure('c.Exchange.timezone = "UTC"')
+    timed.leaklab("due", "toy", DUE)
+    timed.leaklab("feedback", "toy")
+    page = timed.handout("toy").feedback("di")
+    assert "late penalty" in page.read_text()
+    timed.leaklab("due", "toy", "2026-10-05", "--student", "di")
+    assert "late penalty" not in page.read_text()
+    assert scores(timed) == {"ann": "8.0", "bo": "8.0", "cy": "0.0", "di": "8.0"}
+
+    # The date that a student was given stays, wherever the class's goes.
+    for when in ("2026-10-09", "none", "2026-09-25"):
+        timed.leaklab("due", "toy", when)
+    assert scores(timed) == {"ann": "8.0", "bo": "0.0", "cy": "0.0", "di": "8.0"}
+    timed.leaklab("due", "toy", "none", "--student", "di")
+    assert scores(timed)["di"] == "0.0"
+
+
+def test_an_extension_from_nbgrader_itself_is_shown_and_kept(timed):
+    timed.leaklab("due", "toy", DUE)
+    with timed.handout("toy").course.gradebook() as gradebook:
+        gradebook.grant_extension("toy", "di", days=5)
+    timed.leaklab("due", "toy", "+3h", "--student", "cy")
+    assert "di  has until Tuesday 2026-10-06 at 23:59" in timed.leaklab("due", "toy").out
+
+
+def test_an_extension_follows_a_student_whom_a_worksheet_names(toy):
+    files = {"Ann_31_assignsubmission_file/a.ipynb": ""}
+    collect(toy, files)
+    toy.leaklab("due", "toy", DUE)
+    toy.leaklab("due", "toy", "+1d", "--student", "participant-31")
+    collect(toy, files, "--sheet", worksheet(toy, participant(31, "Ann", "ann@x.edu")))
+    assert "ann@x.edu  has until" in toy.leaklab("due", "toy").out
+
+
+def test_an_extension_that_cannot_be_meant_is_refused(timed):
+    def refusal(when, student):
+        return timed.leaklab("due", "toy", when, "--student", student, code=1).err
+
+    assert "no due date to extend" in refusal(DUE, "ann")
+    timed.leaklab("due", "toy", DUE)
+    assert "Did you mean ann?" in refusal("+1d", "anne")
+    assert "no extension" in refusal("2026-09-01 UTC", "ann")
+    assert "has until" not in timed.leaklab("due", "toy").out
+
+
+def test_with_no_roster_an_extension_is_taken_on_trust_and_checked_at_export(toy):
+    toy.leaklab("due", "toy", DUE)
+    toy.leaklab("due", "toy", "+1d", "--student", "anne")
+    collect(toy, {"ann.ipynb": ""})
+    assert "anne has an extension, but no student" in toy.leaklab("export").out
+
+
+def test_with_no_zone_export_names_who_may_be_late_and_withholds_a_doubtful_penalty(timed):
+    timed.leaklab("due", "toy", DUE)
+    out = timed.leaklab("export", "--feedback-zip").out
+    assert "no time zone is set" in out and "concerns bo, cy (score withheld), di." in out
+    assert "cy  the late penalty may be wrong" in out
+    assert scores(timed) == {"ann": "8.0", "bo": "8.0", "cy": "", "di": "0.0"}
+    timed.configure('c.Exchange.timezone = "Asia/Tokyo"')
+    assert "Collect and grade again" in timed.nbgrader("export").err
+
+    timed.leaklab("collect", "toy", "download.zip")
+    timed.leaklab("grade")
+    assert "concerns" not in timed.leaklab("export").out
+    assert scores(timed) == {"ann": "8.0", "bo": "8.0", "cy": "8.0", "di": "0.0"}
+
+
+def test_work_with_no_time_is_named_only_if_there_is_a_rule_to_apply(toy):
+    graded(toy, "ann_1_11_a.ipynb", "bo_LATE_2_12_a.ipynb")
+    assert "concerns" not in toy.leaklab("export").out
+    toy.configure(ZERO)
+    assert "no due date. Set one with `leaklab due`. This concerns 2." in toy.leaklab("export").out
+    toy.leaklab("due", "toy", DUE)
+    out = toy.leaklab("export").out
+    assert "came with no time" in out and "This concerns 2." in out
+    assert [("no time" in row["note"], row["score"]) for row in grades(toy).values()] == [
+        (False, "8.0"),
+        (True, "8.0"),
+    ]
+
+    for time, score, said in (("10-03", "0.0", ""), ("10-01", "8.0", "LMS marks the work late")):
+        toy.hand_in("2", "toy", f"2026-{time} 09:00:00 UTC".encode(), "timestamp.txt")
+        toy.leaklab("grade")
+        row = grades(toy)["2"]
+        assert row["score"] == score and said in row["note"] and bool(row["note"]) == bool(said)

@@ -8,12 +8,17 @@ import warnings
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
+from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 _FILE = "<student cell>"
 _DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _TIMED = re.compile(r"\A%%(?:time|capture)\b.*|^%time +", re.MULTILINE)  # these run code as it is
+_MAGIC = re.compile(
+    r"(?m)^([ \t]*+)((?:[\w, ]++= *+)?(?:![^=\n]|%\w)(?:.*\\\n)*+.*|[\w.]++\?+|\?.+)$"
+)
+_MOST_SCOPES = 300  # side by side; `symtable` takes time with the square of their number
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, RuntimeError)
 _magics = TransformerManager()
 BUILTINS = frozenset(dir(builtins))
@@ -35,7 +40,10 @@ class Code:
     @property
     def tree(self) -> ast.Module:
         """Parsed anew each time, since a tree is a hundred times the size of its text."""
-        return ast.parse(self.python or "", _FILE)
+        try:
+            return ast.parse(self.python or "", _FILE)
+        except RecursionError:  # what it takes depends on how deep the caller is
+            return ast.parse("")
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -60,22 +68,34 @@ def read_code(text: str) -> Code:
         try:
             return _read_python(text)
         except SyntaxError:
-            return _read_python(_magics.transform_cell(text))
+            return _read_python(_without_magics(text))
     except _UNPARSABLE:
         found = _DEFINITION.findall(text)
         binds = frozenset(defined or assigned for defined, assigned in found)
         return Code(None, binds, frozenset(defined for defined, _ in found) - {""}, frozenset())
 
 
+def _without_magics(text: str) -> str:
+    """IPython reads the whole cell again for each magic, so it is given one at a time."""
+    lines = f"{text}\n".splitlines(keepends=True)
+    transforms: list[Any] = [*_magics.cleanup_transforms, *_magics.line_transforms]
+    for transform in transforms:
+        lines = transform(lines)
+    return _MAGIC.sub(lambda m: m[1] + _magics.transform_cell(m[2]).rstrip(), "".join(lines))
+
+
 def _read_python(text: str) -> Code:
     tree = ast.parse(text, _FILE)
     compile(tree, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # finds a stray `return`
     top = symtable.symtable(text, _FILE, "exec")
-    binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
-    uses, scopes = set(), [top]
+    scopes = [top]
     for scope in scopes:
-        scopes += scope.get_children()
-        uses |= {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
+        if len(children := scope.get_children()) > _MOST_SCOPES:
+            raise ValueError("too many functions to read closely")
+        scopes += children
+    binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+    symbols = (symbol for scope in scopes for symbol in scope.get_symbols())
+    uses = {s.get_name() for s in symbols if s.is_global() and s.is_referenced()}
     defines = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     return Code(text, frozenset(binds), frozenset(defines), frozenset(uses))
 

@@ -1,16 +1,20 @@
 """Choose the notebook to grade from whatever is in a student's folder."""
 
 import contextlib
+import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import RECEIPTS, handed_in, is_notebook
 from leaklab.course.settings import MEGABYTE
+from leaklab.course.tasks import Notebook, grade_id
 from leaklab.errors import Unreadable, UserError
 from leaklab.grading.code import read_code
-from leaklab.grading.rebuild.read import Piece, read_pieces
+from leaklab.grading.rebuild.read import Piece, read_pieces, with_picture_files
 from leaklab.scores.record import Note
 
 MOST_NOTEBOOKS = 20
@@ -37,6 +41,8 @@ def choose(handout: Handout, student: str, limit_mb: float) -> Chosen:
             f"{len(named)} notebooks were handed in, past the limit of {MOST_NOTEBOOKS}"
         )
 
+    siblings = [each for each in handout.assignment.notebooks if each != handout]
+    theirs = {each.source_path.name for each in siblings}
     candidates: dict[Path, list[Piece]] = {}
     broken: dict[Path, str] = {}
     foreign: list[str] = []
@@ -44,19 +50,28 @@ def choose(handout: Handout, student: str, limit_mb: float) -> Chosen:
         try:
             pieces = read_pieces(path, limit_mb)
         except Unreadable as error:
-            broken[path] = str(error)
-        else:
-            if reason := _why_foreign(handout, pieces):
-                foreign.append(f"{path.name} {reason}")
-            else:
-                candidates[path] = pieces
-    if not candidates:
+            if path.name not in theirs:
+                broken[path] = str(error)
+            continue
+        signs = _signs([(piece.text, piece.ids) for piece in pieces])
+        owner = max([handout, *siblings], key=lambda each: _likeness(each, path, signs))
+        if reason := _why_foreign(owner, path, pieces, signs):
+            foreign.append(f"{path.name} {reason}")
+        elif owner is handout:
+            candidates[path] = pieces
+    count = len(candidates) + len(broken) + len(foreign)
+    if not candidates and (broken or count == len(named)):
         raise Unreadable("; ".join([*broken.values(), *foreign]))
+    if not candidates:
+        text = f"{handout.source_path.name} was not handed in, so the blank release is graded."
+        note = Note("guess" if handout.tasks else "repair", text)
+        return Chosen(read_pieces(handout.release_path, math.inf), {}, [note])
 
-    path = _only_one(handout, candidates, folder)
+    released = {cell["source"].strip() for cell in handout.release["cells"]} | {""}
+    path = _only_one(released, candidates, folder)
     notes = []
-    if path != folder / handout.source_path.name or len(named) > 1:
-        among = f", of {len(named)} notebooks" if len(named) > 1 else ""
+    if path != folder / handout.source_path.name or count > 1:
+        among = f", of {count} notebooks" if count > 1 else ""
         notes.append(Note("repair", f"Graded {path.relative_to(folder).as_posix()}{among}."))
     for other, problem in broken.items():
         if other.suffix.casefold() == ".ipynb":
@@ -65,7 +80,9 @@ def choose(handout: Handout, student: str, limit_mb: float) -> Chosen:
     if found_tasks < tasks / 2:
         notes.append(Note("guess", f"{path.name} shows only {found_tasks} of the {tasks} tasks."))
     others = [each for each in files if each not in named and each.is_relative_to(path.parent)]
-    return Chosen(candidates[path], _small_files(others, path.parent), notes)
+    by_address = {each.relative_to(path.parent).as_posix(): each for each in others}
+    pieces = with_picture_files(candidates[path], by_address, released)
+    return Chosen(pieces, _small_files(others, path.parent), notes)
 
 
 def _small_files(files: list[Path], folder: Path) -> dict[str, Path]:
@@ -75,9 +92,8 @@ def _small_files(files: list[Path], folder: Path) -> dict[str, Path]:
     return {str(path.relative_to(folder)): path for path in small[:MOST_FILES_BESIDE]}
 
 
-def _only_one(handout: Handout, candidates: dict[Path, list[Piece]], folder: Path) -> Path:
+def _only_one(released: set[str], candidates: dict[Path, list[Piece]], folder: Path) -> Path:
     """An untouched download or an exact copy beside the real work is no rival to it."""
-    released = {cell["source"].strip() for cell in handout.release["cells"]} | {""}
     by_work: dict[tuple[str, ...], Path] = {}
     for path, pieces in candidates.items():
         work = (p.text for p in pieces if not p.as_released and p.text.strip() not in released)
@@ -89,22 +105,45 @@ def _only_one(handout: Handout, candidates: dict[Path, list[Piece]], folder: Pat
     return rivals[0]
 
 
-def _why_foreign(handout: Handout, pieces: list[Piece]) -> str:
-    found = _tasks_found(handout, pieces)
-    if found >= len(handout.tasks) / 2:
+def _signs(cells: list[tuple[str, Iterable[str]]]) -> set[str]:
+    """What a notebook is known by: its lines and its ids. Ids alone can be any notebook's."""
+    return {sign.strip() for text, ids in cells for sign in (*text.split("\n"), *ids)} - {""}
+
+
+def _released_signs(release: Notebook) -> set[str]:
+    return _signs([(c["source"], (grade_id(c), c.get("id", ""))) for c in release["cells"]])
+
+
+def _likeness(handout: Handout, path: Path, signs: set[str]) -> tuple[int, bool, int]:
+    released = _released_signs(handout.release)
+    return len(signs & released), path.name == handout.source_path.name, -len(released)
+
+
+def _why_foreign(handout: Handout, path: Path, pieces: list[Piece], signs: set[str]) -> str:
+    released = _released_signs(handout.release)
+    if len(shared := signs & released) > 0.8 * len(released):
         return ""
     for other in handout.course.handouts():
         with contextlib.suppress(UserError):  # not released, so nobody has it
-            if _tasks_found(other, pieces) >= len(other.tasks) / 2:
+            is_likelier = _likeness(other, path, signs)[0] > len(shared)
+            if is_likelier and _tasks_found(other, pieces) >= max(len(other.tasks) / 2, 1):
                 return f"is the wrong assignment: it is {other.label}"
-    return "" if found else f"is the wrong notebook: it has none of the tasks of {handout.label}"
+    if _tasks_found(handout, pieces) or (
+        not handout.tasks and path.name == handout.source_path.name
+    ):
+        return ""
+    return f"is the wrong notebook: it has none of the tasks of {handout.label}"
 
 
 def _tasks_found(handout: Handout, pieces: list[Piece]) -> int:
+    """By a cell's id, a name in the code, a title, or the text of the cell above or below."""
     ids = {id for piece in pieces for id in piece.ids}
     absent = [task for task in handout.tasks if task.id not in ids]
     if absent:
         prose = "\n".join(piece.text for piece in pieces if not piece.is_code)
         names = {name for piece in pieces if piece.is_code for name in read_code(piece.text).binds}
+        texts, cells = {piece.text for piece in pieces} - {""}, handout.release["cells"]
+        for pair in pairwise(cells):
+            names |= {grade_id(a) for a, b in (pair, pair[::-1]) if b["source"].strip() in texts}
         absent = [task for task in absent if task.id not in names and task.title not in prose]
     return len(handout.tasks) - len(absent)

@@ -4,12 +4,17 @@ Whatever is odd about a task is a doubt, and a person looks if the task then los
 """
 
 import re
+from collections import Counter
+from itertools import groupby, takewhile
 
-from leaklab.course.tasks import Task
+from leaklab.course.tasks import Task, is_test, marks
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.code import is_stub, read_code, statements_of, without_hollow
 from leaklab.grading.rebuild.match import INSIDE, Matched, Work
 from leaklab.scores.record import Note
+
+_BY_POSITION = Note("repair", "Found answers by name or position, not by ids.")
+_REMARK = re.compile(r'#.*|"""(?s:.*?)(?:"""|\Z)')
 
 
 class Placing:
@@ -19,8 +24,14 @@ class Placing:
         self.key, cells = key, key.cells
         self.notes = [Note("repair", text) for text in dict.fromkeys(matched.repairs)]
         self.doubts: dict[str, str] = {}
+        self.names = _telling_names(key)
+        self.versions: dict[int, list[str]] = {}  # of each answer, with the graded one first
+        # What stands under a "manually graded task" cell is the answer to that.
+        self.task_cells = {place for place, cell in enumerate(cells) if marks(cell).get("task")}
+        self.present = set(matched.present)
+        self._claim_rows(matched.work)
         stubs = {cells[place]["source"].strip() for place in key.answered}
-        self.present = matched.present | {e.after + 1 for e in matched.work if e.text in stubs}
+        self.present |= {e.after + 1 for e in matched.work if e.text in stubs and e.claims is None}
         self.everything = [each for each in matched.work if each.text and each.text not in stubs]
         self.work = list(self.everything)
         at_home = {each.claims for each in self.work if each.claims == each.after}
@@ -32,11 +43,25 @@ class Placing:
                 is_code = cells[each.claims]["cell_type"] == "code"
                 if each.is_code != is_code and (each.is_code or each.code.runs or each.code.binds):
                     each.text, each.is_code, each.mended = each.as_code, is_code, "of another type"
+        self.untouched = self.present & key.answered.keys() - {each.claims for each in self.work}
         self.answers = {
             place: (self._coded if cells[place]["cell_type"] == "code" else self._written)(place)
             for place in key.answered
         }
         self._notice_blanks()
+
+    def _claim_rows(self, work: list[Work]) -> None:
+        """Cells with no ids, as many as the answer cells in their gap, are those in order."""
+        for is_row, places in groupby(range(len(self.key.cells)), self.key.answered.__contains__):
+            row = list(places)
+            if not is_row or not self.present.isdisjoint(row):
+                continue
+            gap = [e for e in work if (e.after, e.claims) == (row[0] - 1, None) and not e.mended]
+            if [e.is_code for e in gap] == [self.key.cells[p]["cell_type"] == "code" for p in row]:
+                self.present.update(row)
+                self.notes.append(_BY_POSITION)
+                for place, each in zip(row, gap):
+                    each.claims = each.after = place
 
     def _written(self, place: int) -> str:
         near = self._near(place)
@@ -49,16 +74,24 @@ class Placing:
 
     def _coded(self, place: int) -> str:
         task, near = self.key.answered[place], self._near(place)
-        names = self.key.deliverables[task.id]
-        versions = [each for each in self.everything if self._answers(each, place, names)]
+        stub = self.key.cells[place]["source"]
+        begun = [e for e in self.everything if not is_stub(e.text, stub)]
+        own = [each for each in begun if each.claims == place and each.is_code]
+        # Where an answer is several names, the next cell may well give the rest of them.
+        names = self.names[place]
+        names = names & own[-1].code.binds or names if own else names
+        versions = [each for each in begun if self._answers(each, place, names)]
         # Code comes before Markdown, then what stands under the prompt, then the cell with the id.
         rank = {e: (e.is_code, e in near, e not in near and e.claims == place) for e in versions}
         best = max(rank.values(), default=None)
         rivals = _fresh([each for each in versions if rank[each] == best], place, names)
-        own = [each for each in self.work if each.claims == place and each.is_code]
-        if not (candidates := rivals or own or [each for each in near if each.is_code]):
+        beside = [each for each in begun if each in near and each.is_code]
+        if not (candidates := rivals or own or beside or [each for each in near if each.is_code]):
             return ""
         chosen = candidates[-1]
+        others = _fresh([each for each in versions if each.is_code], place, names)
+        texts = [each.as_code for each in (chosen, *rivals[::-1], *others[::-1])]
+        self.versions[place] = texts
         if len({statements_of(each.as_code) or each.text for each in rivals}) > 1:
             self._guess(place, "there are several different answers; the last is graded")
         elif len(rivals) > 1:
@@ -71,52 +104,59 @@ class Placing:
         return chosen.as_code
 
     def _answers(self, each: Work, place: int, names: frozenset[str]) -> bool:
-        if not each.code.binds & names or is_stub(each.text, self.key.cells[place]["source"]):
+        if not (code := each.code).binds & names:
             return False
+        # Another task's answer may use the same name for a variable of its own.
+        if each.claims not in (None, place) and not code.defines & names:
+            theirs = self.names[each.claims]
+            if not theirs or theirs & code.binds:
+                return False
         return bool(read_code(without_hollow(each.as_code, names)).binds & names)
 
     def _arrange(self, task: Task, place: int, chosen: Work, near: dict[Work, int]) -> None:
         """Keep the cells around the answer in the student's order, but let trials of it wait."""
-        names = self.key.deliverables[task.id]
+        functions = chosen.code.defines & self.names[place]
         last_test = max([place, *map(self.key.places.__getitem__, task.points)])
         for each in self.work:
             if each in near:
                 is_below = near[each] > near.get(chosen, len(self.everything))
                 each.after = place if is_below else min(each.after, place - 1)
-            is_trial = each.after > place or each.code.binds & chosen.code.defines & names
-            if place <= each.after < last_test and is_trial and not each.code.defines:
+            if not place <= each.after < last_test or each.mended == INSIDE or each.code.defines:
+                continue
+            if each.after > place or each.code.binds & functions:
                 each.after = last_test
 
     def _take(self, place: int, found: list[Work]) -> None:
         for mended in sorted({each.mended for each in found} - {""}):
             self._repair(place, f"the answer was {mended}")
         if any(each.claims != place for each in found):
-            self.notes.append(Note("repair", "Found answers by name or position, not by ids."))
+            self.notes.append(_BY_POSITION)
         taken = set(found)
         self.work = [each for each in self.work if each not in taken]
 
     def _notice_blanks(self) -> None:
         """A blank answer scores zero unseen, so be sure that the student saw it and left it."""
-        has_prose = any(not each.is_code or _is_remark(each) for each in self.work)
+        loose = [each for each in self.work if each.after not in self.task_cells]
+        cells = [
+            each for each in self.everything if each.is_code and each.after not in self.task_cells
+        ]
+        released = {line.strip() for cell in self.key.cells for line in cell["source"].split("\n")}
+        has_prose = any(not each.is_code for each in loose)
+        has_prose = has_prose or any(_ends_in_words(each, released) for each in cells)
+        said = [text for place, text in self.answers.items() if self.key.answered[place].by_hand]
+        said += (s for each in cells for s in _REMARK.findall(each.text) if s not in released)
         for place, task in self.key.answered.items():
             if self.answers[place]:
                 continue
-            if task.by_hand and (has_prose or self._is_cited(task)):
+            if task.by_hand and (has_prose or _is_cited(task, "\n".join(said))):
                 self._guess(place, "it is blank, but the student wrote text elsewhere")
             elif place not in self.present and (task.by_hand or place - 1 not in self.present):
                 self._guess(place, "its cell is not in the notebook, which may be an older release")
 
-    def _is_cited(self, task: Task) -> bool:
-        """Whether another written answer cites this task, as "Task 10" or "10.", or quotes it."""
-        signs = [re.escape(line) for line in task.prompt.splitlines() if len(line) > 20]
-        if number := re.search(r"\d+", task.title):
-            signs.append(rf"(?:^[^\w\n]*|\b(?:task|question|q) *){number[0]}\b(?!\.\d)")
-        written = [text for place, text in self.answers.items() if self.key.answered[place].by_hand]
-        return any(re.search(f"(?mi){sign}", text) for sign in signs for text in written)
-
     def _near(self, place: int) -> dict[Work, int]:
         """The work between the answer at `place` and the cells on either side, numbered."""
-        near = (e for e in self.work if place - 1 <= e.after <= place and e.claims in (None, place))
+        sides = {place - 1, place} - self.task_cells
+        near = (e for e in self.work if e.after in sides and e.claims in (None, place))
         return {each: number for number, each in enumerate(near)}
 
     def _repair(self, place: int, text: str) -> None:
@@ -127,6 +167,16 @@ class Placing:
     def _guess(self, place: int, text: str) -> None:
         task = self.key.answered[place]
         self.notes.append(Note("guess", f"{task.title}: {text}.", task.id))
+
+
+def _telling_names(key: AnswerKey) -> dict[int, frozenset[str]]:
+    """The names that give each answer away: those asked of it, which no other cell binds."""
+    cells = (c for c in key.handout.source["cells"] if c["cell_type"] == "code" and not is_test(c))
+    counts = Counter(name for cell in cells for name in read_code(cell["source"]).binds)
+    return {
+        place: frozenset(name for name in key.deliverables[task.id] if counts[name] == 1)
+        for place, task in key.answered.items()
+    }
 
 
 def _fresh(cells: list[Work], place: int, names: frozenset[str]) -> list[Work]:
@@ -140,6 +190,19 @@ def _is_prose(work: Work) -> bool:
     return not work.is_code and work.mended != INSIDE
 
 
-def _is_remark(work: Work) -> bool:
-    """Whether a code cell holds a sentence, as comments or as bare text."""
-    return not statements_of(work.text) and not work.code.binds and len(work.text.split()) >= 5
+def _ends_in_words(work: Work, released: set[str]) -> bool:
+    """Whether a code cell ends in a sentence of the student's: comments, a string or bare text."""
+    lines = [line for line in map(str.strip, work.text.split("\n")) if line not in released]
+    if work.code.runs and work.text.endswith('"""'):
+        lines = work.text.rsplit('"""', 2)[-2:-1]
+    elif work.code.runs or work.code.binds:
+        lines = list(takewhile(lambda line: line[:1] in "#", reversed(lines)))
+    return len(re.findall(r"(?<!\S)[^\W\d_]+[.,]?(?!\S)", " ".join(lines))) >= 5
+
+
+def _is_cited(task: Task, text: str) -> bool:
+    """Whether the text cites this task, as "Task 10" or "10.", or quotes it."""
+    signs = [re.escape(line) for line in task.prompt.splitlines() if len(line) > 20]
+    if number := re.search(r"\d+", task.title):
+        signs.append(rf"(?:^[^\w\n]*|\b(?:task|question|q) *){number[0]}\b(?!\.\d)")
+    return any(re.search(f"(?mi){sign}", text) for sign in signs)

@@ -1,10 +1,17 @@
 """Read the cells of a handed-in file, trusting nothing of its structure."""
 
+import base64
+import contextlib
 import json
+import mimetypes
+import os
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
@@ -12,11 +19,16 @@ from nbgrader.utils import compute_checksum
 from leaklab.course.settings import MEGABYTE
 from leaklab.course.tasks import text_digest
 from leaklab.errors import Unreadable
+from leaklab.markup import PICTURE, picture_uri
 
 MOST_CELLS = 2_000
 MOST_TYPED = 1_000_000  # characters, not counting outputs and pasted pictures
 _SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page (HTML)"}
-_PASTED_PICTURE = re.compile(r"data:image/\w+;base64,[A-Za-z0-9+/=]+")
+MOST_VALUES = 3_000_000  # in the JSON, where three bytes can take eighty of memory
+MOST_PICTURES_MB = 20
+_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?[,:]?|[\[{,]')
+# The address in `![...](address "title")`, `![...](<address>)` or `<img src="address">`.
+_ADDRESS = re.compile(r"""(\]\(<?|\bsrc=["']?)((?:[^\n"'<>()]|\(\d+\)){1,300}+)""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +52,8 @@ def read_pieces(path: Path, limit_mb: float) -> list[Piece]:
         content = path.read_bytes()
     except PermissionError:
         raise Unreadable(f"{path.name} may not be read by the grader's account") from None
+    if len(content) > MOST_VALUES and any(islice(_VALUE.finditer(content), MOST_VALUES, None)):
+        raise Unreadable(f"{path.name} is past the limit of {MOST_VALUES:,} lines and values")
     try:
         cells = json.loads(content)["cells"]
         if len(cells) > MOST_CELLS:
@@ -47,7 +61,7 @@ def read_pieces(path: Path, limit_mb: float) -> list[Piece]:
         pieces = [_piece(cell) for cell in cells if isinstance(cell, dict)]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise Unreadable(f"{path.name} is {_kind_of(content)}") from None
-    typed = sum(len(p.text if p.is_code else _PASTED_PICTURE.sub("", p.text)) for p in pieces)
+    typed = sum(len(p.text if p.is_code else PICTURE.sub("a picture", p.text)) for p in pieces)
     if typed > MOST_TYPED:
         raise Unreadable(f"{path.name} is past the limit of {MOST_TYPED:,} typed characters")
     return pieces
@@ -71,11 +85,14 @@ def _piece(cell: dict[str, Any]) -> Piece:
     text = re.sub(r"\r\n?", "\n", text)
     outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
     kinds = {str(_mapping(output).get("output_type")) for output in outputs}
+    as_released = metadata.get("digest") == text_digest(text) or _checksum_fits(cell, text)
+    if attached := {} if as_released else _mapping(cell.get("attachments")):
+        text = _with_pictures(text, lambda address: _attachment(attached, address))
     return Piece(
         is_code=cell.get("cell_type") == "code",
-        text=_with_attachments(re.sub(r"\A\s*\n", "", text).rstrip(), cell.get("attachments")),
+        text=re.sub(r"\A\s*\n", "", text).rstrip(),
         ids=tuple(id for id in ids if isinstance(id, str)),
-        as_released=metadata.get("digest") == text_digest(text) or _checksum_fits(cell, text),
+        as_released=as_released,
         ran_cleanly=bool(kinds) and "error" not in kinds,
     )
 
@@ -88,14 +105,44 @@ def _checksum_fits(cell: dict[str, Any], text: str) -> bool:
         return False
 
 
-def _with_attachments(text: str, attachments: Any) -> str:
-    """Put attached pictures, such as a photo of working on paper, into the text itself."""
-    for name, bundle in _mapping(attachments).items():
-        for kind, data in _mapping(bundle).items():
-            if kind in ("image/png", "image/jpeg", "image/gif", "image/webp"):
-                picture = "".join("".join(data).split())
-                text = text.replace(f"attachment:{name}", f"data:{kind};base64,{picture}", 1)
-    return text
+def _with_pictures(text: str, find: Callable[[str], str]) -> str:
+    """Put pictures, such as a photo of working on paper, into the text itself."""
+    return _ADDRESS.sub(lambda m: m[1] + (find(m[2].strip()) or m[2]), text)
+
+
+def _attachment(attached: dict[str, Any], address: str) -> str:
+    """Each is given once, so that naming it again and again cannot multiply it."""
+    name = address.removeprefix("attachment:")
+    for kind, lines in _mapping(
+        attached.pop(name, None) or attached.pop(unquote(name), None)
+    ).items():
+        data = "".join(lines)
+        with contextlib.suppress(ValueError):
+            if uri := picture_uri(kind, data.encode() if "<" in data else base64.b64decode(data)):
+                return uri
+    return ""
+
+
+def with_picture_files(
+    pieces: list[Piece], files: dict[str, Path], released: set[str]
+) -> list[Piece]:
+    """Put the pictures among `files`, which are by relative path, where Markdown shows them."""
+    room = MOST_PICTURES_MB * MEGABYTE
+
+    def find(address: str) -> str:
+        nonlocal room
+        path = files.get(unquote(address).removeprefix("./"))
+        if not path or not os.access(path, os.R_OK) or (size := path.stat().st_size) > room:
+            return ""
+        room -= size
+        return picture_uri(mimetypes.guess_type(path.name)[0], path.read_bytes())
+
+    return [
+        piece
+        if piece.is_code or piece.as_released or piece.text in released
+        else replace(piece, text=_with_pictures(piece.text, find))
+        for piece in pieces
+    ]
 
 
 def _mapping(value: Any) -> dict[str, Any]:

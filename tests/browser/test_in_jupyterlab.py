@@ -87,19 +87,26 @@ def test_a_half_finished_notebook_runs_to_its_summary_and_validates_truly(page, 
     (server.course.root / "half.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
     open_notebook(page, "half.ipynb")
 
-    failures = validate(page)
-    assert "Task 2 stopped with TypeError" in failures
-    assert "Task 4: the function drew nothing" in failures
-    assert "Task 7" not in failures
-
-    page.locator(".jp-CodeCell .cm-content", has_text="table = load_diabetes").click()
+    copies = page.locator(".jp-CodeCell .cm-content", has_text="table = load_diabetes")
+    copies.click()
     page.get_by_role("button", name="Create a duplicate of this cell below").click()
-    expect(page.locator(".cm-content", has_text="table = load_diabetes")).to_have_count(2)
+    expect(copies).to_have_count(2)
     choose(page, "Run", "Run All Cells")
     summary = page.locator(".jp-OutputArea-output", has_text="visible checks pass")
     expect(summary).to_contain_text("2 of 10 visible checks pass")
     expect(summary).to_contain_text("Task 10 needs Task 5")
     expect(page.locator(".jp-OutputArea-output", has_text="Traceback")).to_have_count(0)
+
+    # The cure that docs/students.md gives, since Validate refuses a duplicated answer cell.
+    page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 1500)")
+    copies.last.click()
+    choose(page, "Edit", "Delete Cell")
+    expect(copies).to_have_count(1)
+    save(page)
+    failures = validate(page)
+    assert "Task 2 stopped with TypeError" in failures
+    assert "Task 4: the function drew nothing" in failures
+    assert "Task 7" not in failures
 
 
 def test_a_release_follows_an_edit_of_points_but_not_running_and_saving(page, server):

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,9 @@ from leaklab import cli
 from leaklab.course.bank import filled
 from leaklab.course.folder import Course
 from leaklab.course.tasks import grade_id, is_answer
+from leaklab.scores.decisions import Decision
+from leaklab.scores.history import Author
+from leaklab.scores.marks import Marks
 from leaklab.scores.results import results
 
 SCRIPTS = Path(sys.executable).parent
@@ -65,6 +69,8 @@ class Folder:
         solutions = {grade_id(c): c["source"] for c in handout.source["cells"] if is_answer(c)}
         # A written answer's cell ends with its mark scheme.
         solutions = {id: text.partition("=== BEGIN MARK")[0] for id, text in solutions.items()}
+        markers = r"(?m)^.*(BEGIN|END) SOLUTION.*\n?"
+        solutions = {id: re.sub(markers, "", text).rstrip() for id, text in solutions.items()}
         return filled(handout.release, solutions | answers)
 
     def hand_in(self, student, name, content, file=None):
@@ -90,3 +96,9 @@ class Folder:
             if comment:
                 gradebook.find_comment(*where).manual_comment = comment
             gradebook.db.commit()
+
+    def decide(self, student, name, task, score=None):
+        """Decide a task as the marking page does. No score confirms the automatic one."""
+        handout = self.handout(name)
+        with handout.course.gradebook() as gradebook:
+            Marks(gradebook, handout).decide([Decision(student, task, score)], Author("ta"))

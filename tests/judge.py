@@ -1,8 +1,6 @@
-"""Judge one answer against a source notebook's hidden tests, in this process.
+"""The course in this checkout: its notebooks, and the real grader's verdicts on answers to them."""
 
-Real kernels are tested elsewhere. This is for the thousands of verdicts on the bank and mutants.
-"""
-
+import atexit
 import contextlib
 import io
 import warnings
@@ -11,16 +9,19 @@ from pathlib import Path
 
 import matplotlib
 
-from leaklab.checks import Failure
+from leaklab.course.bank import filled
+from leaklab.course.folder import Course
+from leaklab.course.settings import Grading
 from leaklab.course.tasks import (
     grade_id,
     is_answer,
-    is_demonstration,
     is_test,
     marks,
     read_notebook,
     tasks_of,
 )
+from leaklab.grading.answer_key import AnswerKey
+from leaklab.grading.trial import Trials
 
 matplotlib.use("agg")
 
@@ -56,7 +57,7 @@ def run(text, names):
 def run_lesson(assignment):
     """Run a notebook with its solutions. Returns its names, and each cell's words by cell id."""
     names, printed = {"__name__": "notebook"}, {}
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), contextlib.chdir(ROOT / "source" / assignment):
         warnings.filterwarnings("ignore", ".*non-interactive")
         for cell in source(assignment)["cells"]:
             if cell["cell_type"] == "code" and not marks(cell).get("points"):
@@ -70,36 +71,33 @@ def _compiled(text):
 
 
 @cache
-def _names_before_each_task(assignment):
-    names, before = {"__name__": "notebook"}, {}
-    for cell in source(assignment)["cells"]:
-        if "@shared" in cell["source"]:
-            run(cell["source"], names)
-        elif cell["cell_type"] == "code" and not is_test(cell) and not is_demonstration(cell):
-            if is_answer(cell):
-                before[grade_id(cell)] = dict(names)
-            run(cell["source"], names)
-    return before
+def _trials():
+    course = Course.open(ROOT)
+    course.config.Execute.timeout = 5  # a mutant may loop
+    trials = Trials(Grading.of(course.config)).__enter__()
+    atexit.register(trials.__exit__)
+    return trials
 
 
-def names_before(assignment, task):
-    """The notebook's names when a student with every earlier answer right reaches `task`."""
-    return dict(_names_before_each_task(assignment)[task.id])
+@cache
+def _key(assignment):
+    (handout,) = Course.open(ROOT).assignments([assignment])[0].handouts
+    return AnswerKey.of(
+        handout, {grade_id(c): c["source"] for c in handout.source["cells"] if is_test(c)}
+    )
 
 
-def verdicts(assignment, task, text):
-    """Yield each scored test's grade id, with None if it passes or else the mistake's name."""
-    names = names_before(assignment, task)
-    for cell in source(assignment)["cells"]:
-        if "@shared" in cell["source"]:
-            run(cell["source"], names)
-    with contextlib.suppress(Exception):
-        run(text, names)
-    for cell in source(assignment)["cells"]:
-        if is_test(cell) and grade_id(cell) in task.points and marks(cell)["points"]:
-            try:
-                run(cell["source"], names)
-            except Failure as failure:
-                yield grade_id(cell), failure.name
-            else:
-                yield grade_id(cell), None
+def trial(assignment, answers, tasks, seed=0):
+    """Grade `tasks` in the solved notebook, with `answers` in place of some solutions."""
+    key = _key(assignment)
+    notebook = filled(key.handout.release, solutions(assignment) | answers)
+    found = _trials().grade(key, notebook, only={task.id for task in tasks}, seed=seed)
+    broken = [id for task in tasks for id in task.points if found.scores[id] is None]
+    assert not broken, f"A hidden test crashed, and named no mistake: {found.errors}, on {answers}"
+    return found
+
+
+def verdicts(assignment, task, text, seed=0):
+    """Each scored test's grade id, with None if it passes or else the mistake's name."""
+    found = trial(assignment, {task.id: text}, [task], seed)
+    return [(id, verdict.mistake or None) for id, verdict in found.verdicts.items()]

@@ -1,39 +1,24 @@
-"""The hidden tests judge every sample answer rightly, whatever seeds their inputs."""
+"""The hidden tests judge every sample answer rightly, through the real grader, on any seed."""
 
-import contextlib
 import re
 
 import pytest
-from judge import (
-    ASSIGNMENTS,
-    ROOT,
-    autograded_tasks,
-    names_before,
-    run,
-    solutions,
-    source,
-    verdicts,
-)
+from judge import ASSIGNMENTS, ROOT, autograded_tasks, solutions, trial
 
-from leaklab.checks import Failure
-from leaklab.checks.answers import SEED_VARIABLE
 from leaklab.course.bank import read_bank
-from leaklab.course.tasks import grade_id, is_demonstration, is_test, marks
 
 TASKS = [
     pytest.param(assignment, task, id=f"{assignment}/{task.id}")
     for assignment in ASSIGNMENTS
     for task in autograded_tasks(assignment)
 ]
+# The case is one piece of work: its estimate is judged on the student's own model.
+SEPARATE_TASKS = [each for each in TASKS if not each.id.startswith("07-case")]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))]
 
 
 def samples(assignment, task):
     return read_bank(ROOT / "answers" / assignment)[task.id]
-
-
-def visible_check(assignment, task):
-    (check,) = (c for c in source(assignment)["cells"] if grade_id(c) == f"{task.id}-check")
-    return check["source"]
 
 
 def stubs(assignment):
@@ -44,21 +29,8 @@ def stubs(assignment):
     }
 
 
-def failures(assignment, answers, judged):
-    """Run the notebook with these answers in place. Name the judged tasks' failed tests."""
-    names, failed = {"__name__": "notebook"}, {}
-    for cell in source(assignment)["cells"]:
-        if cell["cell_type"] != "code" or is_demonstration(cell):
-            continue
-        if not is_test(cell) or "@shared" in cell["source"]:
-            with contextlib.suppress(Exception):
-                run(answers.get(grade_id(cell), cell["source"]), names)
-        elif marks(cell)["points"] and any(grade_id(cell) in task.points for task in judged):
-            try:
-                run(cell["source"], names)
-            except Failure as failure:
-                failed[grade_id(cell)] = failure.name
-    return failed
+def mistakes(found):
+    return {verdict.mistake for verdict in found.verdicts.values()} - {""}
 
 
 @pytest.mark.parametrize(("assignment", "task"), TASKS)
@@ -68,26 +40,16 @@ def test_each_task_has_two_right_and_three_wrong_samples(assignment, task):
     assert rights.count(False) >= 3
 
 
-@pytest.mark.parametrize("seed", ["0", "1", "2"])
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(("assignment", "task"), TASKS)
-def test_right_samples_pass_and_wrong_ones_are_named(assignment, task, seed, monkeypatch):
-    monkeypatch.setenv(SEED_VARIABLE, seed)
-    assert not any(name for _, name in verdicts(assignment, task, solutions(assignment)[task.id]))
+def test_right_samples_pass_every_check_and_wrong_ones_are_named(assignment, task, seed):
+    assert trial(assignment, {}, [task], seed).errors == {}
     misjudged = []
     for sample in samples(assignment, task):
-        named = (name for _, name in verdicts(assignment, task, sample.text) if name)
-        if any(named) if sample.right else sample.label not in named:
-            misjudged.append((sample.label, dict(verdicts(assignment, task, sample.text))))
+        found = trial(assignment, {task.id: sample.text}, [task], seed)
+        if found.errors if sample.right else sample.label not in mistakes(found):
+            misjudged.append((sample.label, found.errors))
     assert misjudged == []
-
-
-@pytest.mark.parametrize(("assignment", "task"), TASKS)
-def test_right_samples_pass_the_visible_check(assignment, task):
-    for sample in samples(assignment, task):
-        if sample.right:
-            names = names_before(assignment, task)
-            run(sample.text, names)
-            assert "passes" in run(visible_check(assignment, task), names), sample.label
 
 
 @pytest.mark.parametrize(
@@ -101,23 +63,23 @@ def test_right_samples_pass_the_visible_check(assignment, task):
 )
 def test_the_visible_check_stops_the_likeliest_slip(assignment, name, mistake):
     (task,) = (task for task in autograded_tasks(assignment) if task.id == name)
-    names = names_before(assignment, task)
-    run(next(s.text for s in samples(assignment, task) if s.label == mistake), names)
-    with pytest.raises(AssertionError, match="Task"):
-        exec(visible_check(assignment, task), names)
+    text = next(s.text for s in samples(assignment, task) if s.label == mistake)
+    errors = trial(assignment, {name: text}, [task]).errors
+    assert any("Task" in error for id, error in errors.items() if not task.points[id])
 
 
-@pytest.mark.parametrize(("assignment", "task"), TASKS)
+@pytest.mark.slow
+@pytest.mark.parametrize(("assignment", "task"), SEPARATE_TASKS)
 def test_a_missing_or_wrong_answer_costs_no_other_task_points(assignment, task):
     # Cells run in order, so the tests of earlier tasks are over before this answer exists.
     tasks = autograded_tasks(assignment)
     later = tasks[tasks.index(task) + 1 :]
     wrong = next(sample.text for sample in samples(assignment, task) if not sample.right)
     for text in (stubs(assignment)[task.id], wrong):
-        assert failures(assignment, {task.id: text}, later) == {}
+        assert mistakes(trial(assignment, {task.id: text}, later)) == set()
 
 
-@pytest.mark.parametrize(("assignment", "task"), TASKS)
+@pytest.mark.parametrize(("assignment", "task"), SEPARATE_TASKS)
 def test_right_samples_that_call_other_answers_pass_without_them(assignment, task):
     others = "|".join(name for name in solutions(assignment) if name != task.id)
     for sample in samples(assignment, task):
@@ -128,4 +90,4 @@ def test_right_samples_that_call_other_answers_pass_without_them(assignment, tas
             and re.search(rf"\b({others})\(", sample.text)
         ):
             answers = stubs(assignment) | {task.id: sample.text}
-            assert failures(assignment, answers, [task]) == {}, sample.label
+            assert mistakes(trial(assignment, answers, [task])) == set(), sample.label

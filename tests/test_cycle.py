@@ -62,9 +62,11 @@ def test_a_second_run_gives_the_same_verdicts(graded, tmp_path):
         assert again.results(name)["mistaken"].record == graded.results(name)["mistaken"].record
 
 
+@pytest.mark.slow
 def test_stock_nbgrader_under_a_bare_config_gives_the_same_scores(graded, tmp_path):
     name, stock = "02-standardise", graded.copy_to(tmp_path / "stock")
     (stock.root / "nbgrader_config.py").write_text("")
+    (stock.root / "nbgrader_config.json").unlink()
     (stock.root / "gradebook.db").unlink()
     stock.nbgrader("generate_assignment", name, "--force")
     stock.nbgrader("autograde", name, "--force")

@@ -4,15 +4,12 @@ A mutant that behaves as the solution does is listed in `equivalent_mutants/<ass
 one line as this test prints it, then the reason on an indented line.
 """
 
-import contextlib
 import re
-import signal
 
 import pytest
 from judge import ASSIGNMENTS, ROOT, autograded_tasks, solutions, verdicts
 from mutate import mutants
 
-CPU_SECONDS = 5
 TASKS = [
     pytest.param(assignment, task, id=f"{assignment}/{task.id}")
     for assignment in ASSIGNMENTS
@@ -20,33 +17,8 @@ TASKS = [
 ]
 
 
-class Endless(BaseException):
-    """Not an Exception, so that neither the mutant nor a hidden test swallows it."""
-
-
-@contextlib.contextmanager
-def time_limit(seconds):
-    def interrupt(*_):
-        raise Endless
-
-    previous = signal.signal(signal.SIGVTALRM, interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
-
-
 def survives(assignment, task, text):
-    try:
-        with time_limit(CPU_SECONDS):
-            return not any(name for _, name in verdicts(assignment, task, text))
-    except Endless:
-        return False
-    except Exception as error:
-        error.add_note(f"A hidden test crashed, where it should name a mistake, on:\n{text}")
-        raise
+    return not any(name for _, name in verdicts(assignment, task, text))
 
 
 def equivalents(assignment):
@@ -56,7 +28,7 @@ def equivalents(assignment):
     return set(re.findall(r"^(\w+: .+)\n +\S", text, re.MULTILINE))
 
 
-@pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 @pytest.mark.parametrize(("assignment", "task"), TASKS)
 def test_only_equivalent_mutants_survive(assignment, task):
     solution = solutions(assignment)[task.id]
@@ -96,9 +68,3 @@ def test_mutants_change_the_solution_region_and_nothing_else():
         "return abs(table - 1).mean()",
     }
     assert all("power=2" in text for text in made.values())
-
-
-def test_an_endless_loop_is_interrupted():
-    with pytest.raises(Endless), time_limit(0.01):
-        while True:
-            pass

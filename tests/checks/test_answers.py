@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from leaklab.checks import Answers, Failure, Function
-from leaklab.checks.answers import SEED_VARIABLE, student_code
+from leaklab.checks.answers import SEED_VARIABLE, Names, student_code
 
 
 def verdict(notebook, guide, names=None):
@@ -102,17 +102,18 @@ def test_an_answer_may_rely_on_an_earlier_one_that_is_not_a_function():
 
 def test_assuming_twice_still_puts_the_students_answer_back():
     names = {"earlier": "theirs"}
-    answers = Answers(names, assuming=True)
+    notebook = Names(names)
+    answers = Answers(notebook, assuming=True)
     answers.assume(earlier="right")
     answers.assume(earlier="also right")
-    answers.put_back()
+    notebook.put_back()
     assert names == {"earlier": "theirs"}
 
 
 def test_the_seed_alone_decides_the_inputs(monkeypatch):
     def draw(seed):
         monkeypatch.setenv(SEED_VARIABLE, seed)
-        return Answers({}, assuming=True).rng.random()
+        return Answers(Names({}), assuming=True).rng.random()
 
     assert draw("1") == draw("1") != draw("2")
 

@@ -31,6 +31,7 @@ ATTEMPTS = {
     "list other scratch folders": "os.listdir('..')",
     "write outside": "open('{home}/planted', 'w')",
     "truncate": "os.truncate('{home}/private', 0)",
+    "truncate on opening": "os.open('{home}/private', os.O_RDONLY | os.O_TRUNC)",
     "delete": "os.remove('{home}/private')",
     "change a mode": "os.chmod('{home}/private', 0o777)",
     "change a time": "os.utime('{home}/private', (0, 0))",
@@ -72,7 +73,10 @@ def allowed_attempts(toy, prefix):
         (home / "private").write_text("secret")
         # The deletion goes last, so that unconfined it spoils no other attempt.
         ordered = sorted(ATTEMPTS.items(), key=lambda attempt: attempt[0] == "delete")
-        cells = [f"{code.format(**targets)}\nprint('allowed', {name!r})" for name, code in ordered]
+        # One statement each, since grading goes on past one that this machine refuses.
+        cells = [
+            f"if True: {code.format(**targets)}; print('allowed', {n!r})" for n, code in ordered
+        ]
         notebook = toy.solved("toy")
         toy.hand_in("classmate", "toy", notebook)
         add(
@@ -95,8 +99,15 @@ def allowed_attempts(toy, prefix):
     return {text[len("allowed ") : -1] for text in printed if text.startswith("allowed ")}
 
 
-@pytest.mark.parametrize("abi", [None, 3])
-@pytest.mark.parametrize("user", ["root", "an ordinary user"])
+@pytest.mark.parametrize(
+    ("user", "abi"),
+    [
+        ("root", None),
+        ("an ordinary user", 1),
+        *(pytest.param("root", abi, marks=pytest.mark.slow) for abi in (1, 2, 3)),
+        *(pytest.param("an ordinary user", abi, marks=pytest.mark.slow) for abi in (2, 3, None)),
+    ],
+)
 def test_only_the_scratch_folder_is_within_reach(toy, user, abi):
     toy.configure(f"c.Grading.landlock_abi = {abi}")
     assert allowed_attempts(toy, become(user)) == {"own"}
@@ -105,14 +116,6 @@ def test_only_the_scratch_folder_is_within_reach(toy, user, abi):
 def test_the_opt_out_grades_alike_and_shows_that_each_attempt_could_succeed(toy):
     toy.configure("c.Grading.confine = False")
     assert allowed_attempts(toy, []) == ATTEMPTS.keys() - ALWAYS_DENIED | {"own"}
-
-
-def test_grading_stops_on_a_linux_that_cannot_confine(toy):
-    toy.configure("c.Grading.landlock_abi = 2")
-    toy.hand_in("ann", "toy", toy.solved("toy"))
-    message = toy.leaklab("grade", code=1).err
-    assert all(way in message for way in ("WSL2", "container", "c.Grading.confine = False"))
-    assert toy.results("toy")["ann"].entry is None
 
 
 def test_grading_stops_if_student_code_could_read_the_course(toy, monkeypatch):

@@ -10,7 +10,7 @@ import time
 
 import psutil
 import pytest
-from awkward import FULL, WRONG_CENTRE, add
+from awkward import FULL, RIGHT_CENTRE, WRONG_CENTRE, add
 from courses import ACTIVATED, SCRIPTS
 
 from leaklab.scores import saving
@@ -68,12 +68,12 @@ def test_only_changed_work_or_tests_are_regraded_and_marks_stay(toy):
     assert "Graded 1 notebook(s); 2 unchanged" in toy.leaklab("grade").out
     assert toy.results("toy")["bob"].score == FULL + 2
 
-    edit_source(toy, "[150, 200]", "[150, 201]")
+    edit_source(toy, "[150, 200]", "[150.0, 200]")
     assert "leaklab release toy" in toy.leaklab("grade", code=1).err
     toy.leaklab("release", "toy")
     assert "Graded 2 notebook(s); 1 unchanged" in toy.leaklab("grade").out
     ann = toy.results("toy")["ann"]
-    assert (ann.score, ann.tasks[-1].comment) == (FULL - 1 + 1.5, "Nearly.")
+    assert (ann.score, ann.tasks[-1].comment) == (FULL + 1.5, "Nearly.")
 
 
 def test_a_mark_goes_back_to_a_person_when_its_task_is_worth_other_points(toy):
@@ -99,7 +99,7 @@ def test_rewording_a_release_is_not_taken_for_the_students_edits(toy):
 def test_a_gradebook_with_older_tests_than_the_checkout_is_noticed(toy):
     toy.hand_in("ann", "toy", toy.solved("toy"))
     old_gradebook = (toy.root / "gradebook.db").read_bytes()
-    edit_source(toy, "[150, 200]", "[150, 201]")
+    edit_source(toy, "[150, 200]", "[150.0, 200]")
     toy.leaklab("release", "toy")
     (toy.root / "gradebook.db").write_bytes(old_gradebook)
     assert "other tests in the gradebook" in toy.leaklab("grade", code=1).err
@@ -121,13 +121,13 @@ def test_an_unreadable_resubmission_takes_the_score_away_but_not_the_mark(toy):
 
 def test_a_held_score_is_released_by_a_person_and_stays_so(toy):
     notebook = toy.solved("toy")
-    add(notebook, "end", "import leaklab")
+    add(notebook, "centre", WRONG_CENTRE, RIGHT_CENTRE)
     toy.hand_in("ann", "toy", notebook)
     toy.leaklab("grade")
     toy.mark("ann", "toy", "why", 2)
     (concern,) = toy.results("toy")["ann"].concerns
     assert toy.results("toy")["ann"].score is None
-    toy.mark("ann", "toy", concern.grade, None)
+    toy.decide("ann", "toy", concern.task)
     toy.leaklab("grade", "--force")
     assert toy.results("toy")["ann"].score == FULL + 2
 

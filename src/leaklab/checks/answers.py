@@ -18,6 +18,7 @@ from leaklab.checks.verdicts import Failure, require
 
 SEED_VARIABLE = "LEAKLAB_SEED"
 _MISSING = object()
+NAMES = "__leaklab_names__"  # where a guide's own process keeps its handle to the `Names`
 _SHARED = "__leaklab_shared__"
 
 
@@ -47,34 +48,60 @@ class Function:
             return list(result) if isinstance(result, Iterator) else result
 
 
+class Names:
+    """The names in a student's notebook. A guide in a process of its own has a handle to this."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self._names = names
+        self._set_aside: dict[str, Any] = {}
+
+    def look_up(self, name: str) -> list[Any]:
+        """The value in a list, or an empty one."""
+        return [self._names[name]] if name in self._names else []
+
+    def look_up_function(self, name: str) -> list[Any]:
+        # A helper that was written again in this answer's own cell is part of this answer.
+        if cell := _cell_of(self._names.get(name)):
+            self._names.update({n: v for n, v in self._set_aside.items() if _cell_of(v) == cell})
+        return self.look_up(name)
+
+    def stand_in(self, **earlier: Any) -> None:
+        self._set_aside = {n: self._names.get(n, _MISSING) for n in earlier} | self._set_aside
+        self._names.update(earlier)
+
+    def put_back(self) -> None:
+        while self._set_aside:
+            name, value = self._set_aside.popitem()
+            if value is _MISSING:
+                self._names.pop(name, None)
+            else:
+                self._names[name] = value
+
+
 class Answers:
     """The student's notebook as one hidden test sees it, with a seeded generator for inputs."""
 
-    def __init__(self, names: dict[str, Any], *, assuming: bool) -> None:
+    def __init__(self, names: Names, *, assuming: bool) -> None:
         self.rng = np.random.default_rng(int(os.environ.get(SEED_VARIABLE, "0")))
         self._names = names
         self._assuming = assuming
-        self.set_aside: dict[str, Any] = {}
-        self.leant_on_assumption = False
+        self.has_assumed = self.leant_on_assumption = False
 
     def value(self, name: str) -> Any:
         """What the student bound to `name`."""
-        require(name in self._names, "not-defined")
-        return self._names[name]
+        return _only(self._names.look_up(name))
 
     def function(self, name: str) -> Function:
         """The function or class that the student bound to `name`."""
-        require(callable(self.value(name)), "not-a-function")
-        # A helper that was written again in this answer's own cell is part of this answer.
-        if cell := _cell_of(self.value(name)):
-            self._names.update({n: v for n, v in self.set_aside.items() if _cell_of(v) == cell})
-        return Function(self.value(name))
+        found = _only(self._names.look_up_function(name))
+        require(callable(found), "not-a-function")
+        return Function(found)
 
     def assume(self, **earlier: Any) -> None:
         """Put right answers in place of earlier tasks', so that one mistake costs points once."""
         if self._assuming:
-            self.set_aside = {n: self._names.get(n, _MISSING) for n in earlier} | self.set_aside
-            self._names.update({name: self._watched(right) for name, right in earlier.items()})
+            self.has_assumed = True
+            self._names.stand_in(**{name: self._watched(right) for name, right in earlier.items()})
 
     def _watched(self, right: Any) -> Any:
         """`right`, made to report a call. Any other kind of object is taken to be used."""
@@ -89,13 +116,10 @@ class Answers:
 
         return watched
 
-    def put_back(self) -> None:
-        """Undo `assume`."""
-        for name, value in self.set_aside.items():
-            if value is _MISSING:
-                del self._names[name]
-            else:
-                self._names[name] = value
+
+def _only(found: Any) -> Any:
+    require(type(found) is list and found, "not-defined")
+    return found[0]
 
 
 def _cell_of(function: object) -> str | None:
@@ -124,31 +148,33 @@ def hidden_test(guide: types.FunctionType) -> None:
         offered: dict[str, Any] = {}
         for definitions in guide.__globals__.get(_SHARED, {}).values() if wanted else ():
             offered |= definitions()
-        with joblib.parallel_config(backend="sequential"):
-            _isolated(guide)(answers, *(offered[name] for name in wanted))
+        _isolated(guide)(answers, *(offered[name] for name in wanted))
 
-    assumed = Answers(guide.__globals__, assuming=True)
-    with _silence():
+    names = guide.__globals__.get(NAMES) or Names(guide.__globals__)
+    assumed = Answers(names, assuming=True)
+    with quietly():
         try:
             try:
                 isolated(assumed)
             finally:
-                assumed.put_back()
+                if assumed.has_assumed:
+                    names.put_back()
         except Failure as failure:
             # Unless the answer used a stand-in, or tripped over one, it would only fail again.
-            if not (assumed.leant_on_assumption or (assumed.set_aside and failure.__cause__)):
+            if not (assumed.leant_on_assumption or (assumed.has_assumed and failure.__cause__)):
                 raise
             # An answer may rely on a quirk of the student's own earlier one, and be right with it.
             try:
-                isolated(Answers(guide.__globals__, assuming=False))
+                isolated(Answers(names, assuming=False))
             except Failure:
                 raise failure from failure.__cause__
 
 
 @contextlib.contextmanager
-def _silence() -> Iterator[None]:
-    """Drop prints and warnings: nbgrader scores a cell that writes to stderr as zero."""
+def quietly() -> Iterator[None]:
+    """Start no workers, and drop prints and warnings: nbgrader scores any on stderr as zero."""
     with (
+        joblib.parallel_config(backend="sequential"),
         open(os.devnull, "w", encoding="utf-8") as sink,
         contextlib.redirect_stdout(sink),
         contextlib.redirect_stderr(sink),

@@ -52,24 +52,25 @@ def guarded(answer: Function) -> Function:
 def check_by_hand(answer: Function, *, on: Iterable[Case], without: Sequence[str]) -> None:
     """Check that the function calls nothing in `without`, under any alias.
 
-    An entry is a package ("sklearn"), or a package and the name of a function or method written
-    in Python anywhere in it ("numpy.corrcoef", "pandas.corr").
+    An entry is a package ("sklearn"), or a package and the name of a function, method or class
+    written in Python anywhere in it ("numpy.corrcoef", "pandas.corr", "sklearn.GroupKFold").
     """
     cases = list(on)
     # Unwatched first, so that an import inside the function does not count as a call.
     results = [_result(answer, copy.deepcopy(case)) for case in cases]
-    require(_calls_made(answer, cases).isdisjoint(without), "not-by-hand")
+    require(_calls_any(answer, cases, without) is False, "not-by-hand")
     _require_real_work(results)
 
 
 @beside_student
-def _calls_made(answer: Function, cases: Sequence[Case]) -> set[str]:
+def _calls_any(answer: Function, cases: Sequence[Case], names: Sequence[str]) -> bool:
     called: set[str] = set()
 
     def watch(frame: FrameType, event: str, _: object) -> None:
         if event == "call":
             package = str(frame.f_globals.get("__name__")).partition(".")[0]
-            called.update((package, f"{package}.{frame.f_code.co_name}"))
+            owner = frame.f_code.co_qualname.partition(".")[0]
+            called.update((package, f"{package}.{frame.f_code.co_name}", f"{package}.{owner}"))
 
     previous = sys.getprofile()
     sys.setprofile(watch)
@@ -78,7 +79,7 @@ def _calls_made(answer: Function, cases: Sequence[Case]) -> set[str]:
             _result(answer, copy.deepcopy(case))
     finally:
         sys.setprofile(previous)
-    return called
+    return not called.isdisjoint(names)
 
 
 def _result(answer: Function, case: Case) -> Any:

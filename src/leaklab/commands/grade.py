@@ -45,6 +45,10 @@ def grading_summary(graded: Graded) -> Iterator[str]:
     rows = [(name, result) for name, results in graded.results.items() for result in results]
     handed_in = sum(result.status is not Status.MISSING for _, result in rows)
     yield f"Graded {graded.count} notebook(s); {handed_in - graded.count} unchanged."
+    if graded.confinement == "none":
+        yield "Students' code ran UNCONFINED, with all of your rights: c.Grading.confine is False."
+    if graded.strangers:
+        yield f"Not graded, as they are not on the roster: {', '.join(sorted(graded.strangers))}."
     for name, results in graded.results.items():
         yield from counted(name, (result.status for result in results))
     repairs = [(r.student.id, name, text) for name, r in rows if (text := _repairs(r))]
@@ -58,7 +62,7 @@ def grading_summary(graded: Graded) -> Iterator[str]:
     yield from table(needs)
     unmarked = sum(t.waiting and t.task.by_hand for _, result in rows for t in result.tasks)
     if unmarked:
-        yield f"{unmarked} written answer(s) wait to be marked in the formgrader."
+        yield f"{unmarked} written answer(s) wait to be marked: `leaklab mark`."
 
 
 def _repairs(result: Result) -> str:

@@ -1,8 +1,10 @@
 """An assignment as the grader needs it: the released cells, with the tests and mark schemes."""
 
+import ast
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from nbgrader.preprocessors import ClearHiddenTests
 from traitlets.config import Config
@@ -18,6 +20,48 @@ class Test:
     visible: str
     hidden: str
 
+    @cached_property
+    def _decorators(self) -> set[str]:
+        """Of the hidden region's functions, if it has nothing else but imports; or else none."""
+        statements = read_code(self.hidden).statements
+        names = {
+            _decorator(s) for s in statements if not isinstance(s, ast.Import | ast.ImportFrom)
+        }
+        return names if names <= {"hidden_test", "shared"} else set()
+
+    @property
+    def is_guide(self) -> bool:
+        """Whether the hidden region runs in the guides' own process."""
+        return "hidden_test" in self._decorators
+
+    @cached_property
+    def shared(self) -> str:
+        """The part of the hidden region that defines names for other guides."""
+        statements = read_code(self.hidden).statements if "shared" in self._decorators else []
+        return "\n".join(ast.unparse(s) for s in statements if _decorator(s) != "hidden_test")
+
+    @cached_property
+    def is_plain_and_hidden(self) -> bool:
+        return not self._decorators and _has_code(self.hidden)
+
+    @cached_property
+    def has_plain_code(self) -> bool:
+        """Whether any of it runs in the student's process, as under stock nbgrader."""
+        return self.is_plain_and_hidden or _has_code(self.visible)
+
+    @property
+    def gives_verdict(self) -> bool:
+        return self.is_guide or not self.shared
+
+
+def _decorator(statement: ast.stmt) -> str:
+    decorators = statement.decorator_list if isinstance(statement, ast.FunctionDef) else []
+    return ast.unparse(decorators[0]).rpartition(".")[2] if decorators else ""
+
+
+def _has_code(text: str) -> bool:
+    return bool(read_code(text).statements) or not read_code(text).runs
+
 
 @dataclass(frozen=True)
 class AnswerKey:
@@ -31,9 +75,29 @@ class AnswerKey:
         config = handout.course.config
         return cls(handout, {id: split_test(text, config) for id, text in tests.items()})
 
-    @property
+    @cached_property
     def cells(self) -> list[Cell]:
         return list(self.handout.release["cells"])
+
+    def id_at(self, place: int) -> str:
+        return grade_id(self.cells[place])
+
+    def test_at(self, place: int) -> Test:
+        return self.tests[self.id_at(place)]
+
+    @cached_property
+    def shared(self) -> list[str]:
+        return [test.shared for test in self.tests.values() if test.shared]
+
+    def sayings(self, test: str) -> set[str]:
+        """The strings that the course wrote for a guide, and that a verdict may therefore show."""
+        texts = (self.tests[test].hidden, *self.shared)
+        return {string for text in texts for string in read_code(text).strings}
+
+    @cached_property
+    def guide_files(self) -> dict[str, Path]:
+        assignment = self.handout.assignment
+        return assignment.given_files() | assignment.materials.private
 
     @cached_property
     def places(self) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Compose the autograded notebook, with nothing in it that a browser would run."""
 
+import base64
 import copy
 import json
 import re
@@ -15,12 +16,12 @@ from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.judge import Judge, line_at
 from leaklab.grading.rebuild.assemble import Part
 from leaklab.markup import clean_html, render_markdown
-from leaklab.sandbox.watch import Reply
+from leaklab.sandbox.plan import Reply
 from leaklab.scores.record import GradingRecord
 
 _LONGEST_TEXT = 20_000  # characters kept of one output
 # Tags, links, maths and fences; and headings, whose ids could stand in for a score box's.
-_ACTIVE_MARKDOWN = re.compile(r"[<\[$\\&#]|```|~~~|[=-][ \t]*$", re.MULTILINE)
+_ACTIVE_MARKDOWN = re.compile(r"[<\[$\\&#*]|```|~~~|[=-][ \t]*$", re.MULTILINE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
 _OUR_PATHS = re.compile(
     "|".join(
@@ -54,7 +55,8 @@ def _to_the_marker(key: AnswerKey, record: GradingRecord) -> str:
     for note in record.notes:
         item = f"<b>{note.kind}:</b> {escape(note.text)}"
         if note.grade:
-            item += f' <a href="#{escape(note.grade)}">Confirm or change the score</a>.'
+            item += f' <a href="#{escape(note.grade)}">See the score</a>, and settle it with '
+            item += "<code>leaklab mark</code>."
         items.append(item)
     for task in key.handout.tasks:
         if task.by_hand:
@@ -128,14 +130,18 @@ def _inert(html: str) -> str:
 
 
 def _outputs(judge: Judge, index: int, record: GradingRecord) -> list[Cell]:
-    reply = judge.run.cells.get(index, Reply())
-    if index in judge.tests:
-        # As nbgrader reads a test cell: any error is no marks, and no output is full marks.
-        verdict = record.verdicts[judge.tests[index]]
+    reply = judge.cell(index)
+    if tested := judge.tests.get(index):
+        # As nbgrader reads a test cell: an error is no marks, and a number is partial credit.
+        verdict, score = record.verdicts.get(tested.id), record.scores[tested.id]
+        if verdict is None:
+            return [_error("no-verdict", ["The test gave no verdict.", tested.reply.cause])]
         if verdict.outcome == "passed":
             return []
-        hidden = judge.run.hidden.get(index, Reply())
-        details = [line for each in (reply, hidden) for line in _traceback(judge, each)]
+        if score:
+            data = {"data": {"text/plain": str(score)}, "metadata": {}, "execution_count": None}
+            return [{"output_type": "execute_result", **data}]
+        details = _traceback(judge, tested.reply)
         return [_error(verdict.mistake, [f"{verdict.mistake}: {verdict.hint}", *details])]
     shown = filter(None, map(_output, reply.outputs[:200]))
     lines = _traceback(judge, reply)
@@ -172,6 +178,11 @@ def _output(output: Any) -> Cell | None:
                     continue
                 if kind in ("image/png", "image/jpeg") and _BASE64.fullmatch(value):
                     data[kind] = value
+                elif kind == "image/svg+xml":  # inert only as the source of an <img>
+                    picture = base64.b64encode(value.encode(errors="replace")).decode()
+                    data["text/html"] = _inert(
+                        f'<img src="data:{kind};base64,{picture}" alt="A plot">'
+                    )
                 elif kind == "text/plain":
                     data[kind] = _text(value)
                 elif kind == "text/html":

@@ -6,7 +6,7 @@ import os
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
@@ -23,9 +23,8 @@ from leaklab.course.settings import Grading
 from leaklab.errors import Unreadable, UserError
 from leaklab.grading import one_notebook
 from leaklab.grading.answer_key import AnswerKey
-from leaklab.grading.one_notebook import Attempt
-from leaklab.sandbox.execute import check_sandbox
-from leaklab.sandbox.launch import Launcher
+from leaklab.grading.examiner import Examined, Examiner
+from leaklab.grading.sandboxes import sandbox_for_students
 from leaklab.scores.record import GradingRecord
 from leaklab.scores.results import Result, Status, results
 from leaklab.scores.saving import Saver, save_penalties
@@ -35,6 +34,8 @@ from leaklab.scores.saving import Saver, save_penalties
 class Graded:
     count: int  # notebooks graded in this run
     results: dict[str, list[Result]]  # by a notebook's label, for the students asked for
+    confinement: str  # of this run; "" if nothing was run
+    strangers: set[str]  # not graded: not on the roster, which grading may not add to
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ def grade(
                 return results(gradebook, handout, only=students)
             return [r for r in results(gradebook, handout) if fnmatchcase(r.student.id, students)]
 
-        found, todo = {}, []
+        found, todo, confinement, strangers = {}, [], "", set()
         for handout in handouts:
             if not course.matching("submitted", "*", handout.assignment.name):
                 continue
@@ -80,11 +81,14 @@ def grade(
         if all(r.status is Status.MISSING for each in found.values() for r in each):
             where = assignments[0].submitted("STUDENT" if students == "*" else students)
             raise UserError(f"There is nothing to grade in {where}. Run `leaklab collect` first.")
+        if not course.config.Autograde.get("create_student", True):
+            strangers = {job.student for job in todo} - {row.id for row in gradebook.students}
+            todo = [job for job in todo if job.student not in strangers]
         gradebook.db.commit()
         if todo:
-            with Launcher(settings) as launcher:
-                check_sandbox(launcher, _secrets(assignments))
-                saved = _work_through(todo, launcher, jobs or _cores(), grader)
+            with sandbox_for_students(settings, _secrets(assignments)) as sandbox:
+                confinement = sandbox.confinement
+                saved = _work_through(todo, Examiner(sandbox, settings), jobs or cores(), grader)
                 with closing(saved):
                     for _ in tqdm(saved, "Grading", len(todo), unit="nb", disable=not progress):
                         pass
@@ -92,38 +96,39 @@ def grade(
                 if any(job.key.handout is handout for job in todo):
                     found[handout.label] = standing(handout)
         save_penalties(gradebook, (result for each in found.values() for result in each))
-    return Graded(len(todo), found)
+    return Graded(len(todo), found, confinement, strangers)
 
 
 def _work_through(
-    jobs: list[_Job], launcher: Launcher, cores: int, grader: str
+    jobs: list[_Job], examiner: Examiner, workers: int, grader: str
 ) -> Generator[None, None, None]:
     """Yields as each is saved. Threads wait on kernels; all else, the gradebook too, is done here.
 
     One worker is spare, so that a runaway cell or a save leaves no core idle.
     """
     waiting = iter(jobs)
-    running: dict[Future[Attempt], tuple[_Job, GradingRecord]] = {}
-    with ThreadPoolExecutor(cores + 1) as threads:
+    running: dict[Future[Examined], tuple[_Job, GradingRecord]] = {}
+    with ThreadPoolExecutor(workers + 1) as threads:
         try:
             while True:
-                for job in islice(waiting, cores + 1 - len(running)):
+                for job in islice(waiting, workers + 1 - len(running)):
                     # Taken before the files are read, so a change meanwhile is graded next time.
                     work = digest_of(job.key.handout.submitted(job.student))
-                    future = threads.submit(one_notebook.attempt, job.key, job.student, launcher)
-                    running[future] = job, GradingRecord(work, job.key.handout.edition, grader)
+                    future = threads.submit(one_notebook.attempt, job.key, job.student, examiner)
+                    stamp = GradingRecord(work, job.key.handout.edition, grader)
+                    running[future] = job, replace(stamp, confinement=examiner.sandbox.confinement)
                 if not running:
                     return
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    _save(future, *running.pop(future), launcher.settings)
+                    _save(future, *running.pop(future))
                     yield
         finally:
-            launcher.stopping.set()
+            examiner.sandbox.stop()
 
 
-def _save(future: Future[Attempt], job: _Job, stamp: GradingRecord, settings: Grading) -> None:
+def _save(future: Future[Examined], job: _Job, stamp: GradingRecord) -> None:
     try:
-        one_notebook.finish(future.result(), job.student, stamp, job.saver, settings)
+        one_notebook.finish(future.result(), job.student, stamp, job.saver)
     except (UserError, OSError, DatabaseError):
         raise  # the machine's trouble, which the next notebook would meet too
     except Exception as error:
@@ -136,7 +141,12 @@ def _save(future: Future[Attempt], job: _Job, stamp: GradingRecord, settings: Gr
 
 
 def _is_stale(result: Result, grader: str) -> bool:
-    return result.status is Status.NOT_GRADED or not result.record or result.record.grader != grader
+    record = result.record
+    if result.status is Status.NOT_GRADED or not record or record.grader != grader:
+        return True
+    # A test that gave no verdict may work now, with a library installed or a file put back.
+    tested = (id for each in result.tasks if not each.task.by_hand for id in each.task.points)
+    return any(id in record.scores and record.scores[id] is None for id in tested)
 
 
 def _grader_digest(settings: Grading) -> str:
@@ -158,5 +168,5 @@ def _secrets(assignments: Sequence[Assignment]) -> list[Path]:
     return [assignments[0].handouts[0].source_path, *packaged]
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,24 +1,26 @@
-"""Turn a kernel's replies into verdicts that a student may see, and notes for staff.
+"""Turn a sandbox's replies into scores, and into verdicts that a student may see.
 
-Student code runs inside a hidden test, so it can put hidden inputs into any reply. Nothing from a
-hidden test's reply is copied into a verdict: it only *selects* a sentence of the course's, the
-name of a built-in error, or a line that the student wrote.
+Student code is given hidden inputs, and can put them into any error. So nothing from a hidden
+test's reply is copied into a verdict: it only *selects* a sentence of the course's, the name of a
+built-in error, or a line that the student wrote.
 """
 
 import builtins
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from leaklab.checks.verdicts import GENERAL_HINTS
+from nbformat import from_dict
+from nbgrader.utils import determine_grade
+
+from leaklab.checks.verdicts import GENERAL_HINTS, WORDINGS
 from leaklab.course.settings import Grading
-from leaklab.course.tasks import grade_id
 from leaklab.grading.answer_key import AnswerKey
-from leaklab.grading.code import reach_in, read_code
-from leaklab.grading.rebuild.assemble import Part, Rebuilt
-from leaklab.sandbox.execute import Run
-from leaklab.sandbox.plan import Plan
-from leaklab.sandbox.watch import Reply
-from leaklab.scores.record import LIMIT_MISTAKES, Note, Verdict
+from leaklab.grading.code import read_code
+from leaklab.grading.plan import name_of
+from leaklab.grading.rebuild.assemble import Part
+from leaklab.sandbox.plan import Replies, Reply
+from leaklab.scores.record import LIMIT_MISTAKES, Verdict
 
 _LIMITS = {
     "time": (
@@ -51,122 +53,145 @@ _CELL_ERROR = (
     "Your cell stopped with an error before it had defined the answer. Restart the kernel, run "
     "the notebook from the top, and read the first error."
 )
+_STUB_LINE = (
+    "A `raise NotImplementedError()` stopped your code. If it stands above your own lines, delete "
+    "it. If it is in an earlier task that this one uses, finish that task."
+)
+_TEST_FAILED = (
+    "A test of this task did not give full marks. Read the task again, and try your answer on "
+    "small cases that you can work out on paper."
+)
+_UNRUN = Reply(limit="notebook-time")
+
+
+@dataclass(frozen=True)
+class Tested:
+    """How one test cell went."""
+
+    id: str
+    points: float
+    score: float | None  # None if the test itself went wrong
+    reply: Reply  # the one that decided it
+    is_forged: bool = False
+
+    @property
+    def lost(self) -> bool:
+        return self.score is not None and (self.score < self.points or not self.reply.clean)
+
+    @property
+    def cause(self) -> str:
+        """Why it lost points, for staff."""
+        on_stderr = any(
+            isinstance(o, dict) and o.get("name") == "stderr" for o in self.reply.outputs
+        )
+        given = "text on stderr" if on_stderr else f"a score of {self.score or 0:g}"
+        return self.reply.cause or given
 
 
 class Judge:
+    """`replies` are of the run that is shown, and `plain` of the run for plain hidden tests."""
+
     def __init__(
-        self, key: AnswerKey, rebuilt: Rebuilt, plan: Plan, run: Run, limits: Grading
+        self, key: AnswerKey, parts: list[Part], replies: Replies, plain: Replies, limits: Grading
     ) -> None:
-        self.key, self.rebuilt, self.plan, self.run = key, rebuilt, plan, run
-        self.parts = rebuilt.parts
-        self.limits = limits.values()
-        self.tests = {
-            index: grade_id(key.cells[part.place])
+        self.key, self.parts, self.replies, self._plain = key, parts, replies, plain
+        self._limits = limits
+
+    @cached_property
+    def tests(self) -> dict[int, Tested]:
+        """By the part's index."""
+        return {
+            index: self._tested(index, part.place)
             for index, part in enumerate(self.parts)
-            if part.role == "test" and part.place is not None
+            if part.role == "test" and part.place is not None and not part.is_stub
+            if self.key.test_at(part.place).gives_verdict
         }
 
-    def verdicts(self) -> dict[str, Verdict]:
-        return {id: self._verdict(index) for index, id in self.tests.items()}
+    @property
+    def total(self) -> float:
+        return sum(tested.score or 0 for tested in self.tests.values())
 
-    def notes(self) -> list[Note]:
-        """A note that holds the score names its task in `grade`, or "" for the whole notebook."""
-        titles = {task.id: task.title for task in self.key.handout.tasks}
-        notes = list(self.rebuilt.notes)
-        for index, reply in (*self.run.cells.items(), *self.run.hidden.items()):
-            if reply.limit and reply.limit != "notebook-time":
-                where = titles.get(self.parts[index].task, "A cell outside the tasks")
-                detail = f" ({reply.detail})" if reply.detail else ""
-                notes.append(
-                    Note("limit", f"{where}: the code {self.phrase(reply.limit)}{detail}.")
-                )
-        if any(self._reply(index).limit == "notebook-time" for index in self.tests):
-            notes.append(Note("overtime", f"At least one test {self.phrase('notebook-time')}."))
-        own = [part for part in self.parts if part.is_code and part.is_students]
-        words = [reach_in(part.text) for part in own]
-        words += ("leaklab" for reply in self.run.cells.values() if reply.reached)
-        if word := next(filter(None, words), ""):
-            notes.append(Note("reach", f"The code reaches for the grader, with `{word}`."))
-        for task, doubt in self._doubts().items():
-            notes.append(Note("guess", f"{titles[task]}: {doubt}.", task))
-        return list(dict.fromkeys(notes))
+    def cell(self, index: int) -> Reply:
+        return self.replies.get(name_of("cell", index), Reply())
+
+    def own_cells(self, task: str) -> list[int]:
+        return [i for i, p in enumerate(self.parts) if p.task == task and p.is_students]
+
+    def is_blank(self, task: str) -> bool:
+        return any(p.task == task and p.role == "answer" and p.is_stub for p in self.parts)
 
     def phrase(self, limit: str) -> str:
-        return _LIMITS[limit][0].format_map(self.limits)
+        return _LIMITS[limit][0].format_map(self._limits.values())
 
-    def _doubts(self) -> dict[str, str]:
-        """Reasons to think that a failed task was right as the student saw it."""
-        doubts = dict(self.rebuilt.doubts)
-        for index, part in enumerate(self.parts):
-            reply = self.run.cells.get(index)
-            saved_clean = part.role == "check" and part.place in self.rebuilt.ran_cleanly
-            if saved_clean and reply and reply.error and not reply.limit:
-                doubts[part.task] = (
-                    "the visible check passed on the student's machine but fails here, perhaps "
-                    "through another library version or a deleted cell"
-                )
-        lacked_import = any(reply.raised("ImportError") for reply in self.run.cells.values())
-        for index in self.tests:
-            reply = self._reply(index)
-            if reply.raised("ImportError") or (lacked_import and reply.raised("NameError")):
-                doubts[self.parts[index].task] = "it may need a library that is not installed here"
-        failed = {self.parts[i].task for i in self.tests if not self.run.passed(i, self.plan)}
-        blank = {part.task for part in self.parts if part.role == "answer" and part.is_stub}
-        return {task: doubt for task, doubt in doubts.items() if task in failed - blank}
+    def _tested(self, index: int, place: int) -> Tested:
+        test, cell = self.key.test_at(place), self.key.cells[place]
+        id, points = self.key.id_at(place), float(cell["metadata"]["nbgrader"]["points"])
+        score, reply = points, Reply()
+        if test.has_plain_code:
+            reply = self._plain.get(name_of("cell", index), _UNRUN)
+            try:
+                score = _as_stock(reply, points)
+            except ValueError as error:
+                return Tested(id, points, None, Reply(trouble=str(error)))
+            if score and self._plain.get(name_of("planted", index), _UNRUN).clean:
+                return Tested(id, points, 0.0, reply, is_forged=True)
+        if test.is_guide:
+            guide = self.replies.get(name_of("guide", index), _UNRUN)
+            if not guide.clean:
+                score, reply = 0.0, guide
+        return Tested(id, points, None if reply.trouble else score, reply)
 
-    def _reply(self, index: int) -> Reply:
-        """The reply that decides a test: its hidden region's, unless that one is clean."""
-        unrun = Reply(limit="notebook-time")
-        visible = self.run.cells.get(index, unrun)
-        hidden = self.run.hidden.get(index, unrun) if index in self.plan.hidden else visible
-        return visible if hidden.clean else hidden
-
-    def _verdict(self, index: int) -> Verdict:
-        if self.run.passed(index, self.plan):
+    def verdict(self, index: int) -> Verdict:
+        tested, task = self.tests[index], self.parts[index].task
+        if not tested.lost:
             return Verdict("passed")
-        own = self._own_cells(self.parts[index].task)
-        reply = self._reply(index)
-        name, hint = self._named(reply, self.tests[index])
-        blank = any(self.parts[i].role == "answer" and self.parts[i].is_stub for i in own)
-        if blank or (name == "not-attempted" and self._raised_in(reply, own)):
+        own, reply = self.own_cells(task), tested.reply
+        name, hint = self._named(tested)
+        if self.is_blank(task) or (name == "not-attempted" and self._is_untouched(reply, own)):
             return Verdict("not-attempted", "not-attempted", GENERAL_HINTS["not-attempted"])
         if reply.limit:
             return self._past_limit(reply)
         is_missing = name == "not-defined" or reply.raised("NameError")
         if is_missing and (cause := self._broken_cell(own)):
             return cause
-        if name == "not-attempted":  # the error came from another task's stub
-            name, hint = "raised-error", GENERAL_HINTS["raised-error"]
+        if name == "not-attempted":  # the error is another task's stub, or a line left over
+            name, hint = "raised-error", _STUB_LINE
         verdict = Verdict("failed", name, hint)
         return self._with_error(verdict, reply) if self._student_line(reply) else verdict
 
-    def _named(self, reply: Reply, test: str) -> tuple[str, str]:
+    def _named(self, tested: Tested) -> tuple[str, str]:
+        reply, name = tested.reply, ""
         if reply.failure:
             name, hint = reply.failure
-            written = read_code(self.key.tests[test].hidden).strings
-            if hint in written and (name in written or name in GENERAL_HINTS):
+            written = self.key.sayings(tested.id)
+            is_ours = hint in written or hint in WORDINGS.get(name, {}).values()
+            if is_ours and (name in written or name in GENERAL_HINTS):
                 return name, hint
         elif reply.raised("NotImplementedError"):
             name = "not-attempted"
-        else:
-            name = "raised-error" if self._student_line(reply) else ""
-        name = name if name in GENERAL_HINTS else "wrong-value"
-        return name, GENERAL_HINTS[name]
+        elif self._student_line(reply) or (reply.error and self.key.tests[tested.id].is_guide):
+            name = "raised-error"
+        if name in GENERAL_HINTS:
+            return name, GENERAL_HINTS[name]
+        return "wrong-value", _TEST_FAILED
 
-    def _own_cells(self, task: str) -> list[int]:
-        return [i for i, p in enumerate(self.parts) if p.task == task and p.is_students]
-
-    def _raised_in(self, reply: Reply, cells: list[int]) -> bool:
+    def _is_untouched(self, reply: Reply, own: list[int]) -> bool:
+        """Whether the stub's error came from this task, with no work of the student's below it."""
         found = self._student_line(reply)
-        return found is None or found[0] in cells
+        if found is None or found[0] not in own:
+            return found is None
+        below = self.parts[found[0]].text.rpartition("raise NotImplementedError")[2]
+        return not re.search(r"(?m)^\s+return\b", below)
 
     def _broken_cell(self, own: list[int]) -> Verdict | None:
         """Why a name is missing, if a cell that should have bound it did not finish."""
         needed = {name for index in own for name in read_code(self.parts[index].text).needs}
         answers = [index for index in own if self.parts[index].role == "answer"]
-        suppliers = [i for i in self.run.cells if read_code(self.parts[i].text).binds & needed]
+        suppliers = [
+            i for i, p in enumerate(self.parts) if p.is_code and read_code(p.text).binds & needed
+        ]
         for index in (*suppliers, *answers):
-            reply = self.run.cells.get(index, Reply())
+            reply = self.cell(index)
             if reply.limit:
                 return self._past_limit(reply)
             if reply.error and index in answers:
@@ -200,3 +225,17 @@ def line_at(parts: list[Part], name: str, number: int) -> tuple[int, str] | None
         return None
     lines = parts[int(found[1])].text.split("\n")
     return (int(found[1]), lines[number - 1].strip()) if 0 < number <= len(lines) else None
+
+
+def _as_stock(reply: Reply, points: float) -> float:
+    """nbgrader's own reading of a test cell's outputs, partial credit and all."""
+    outputs: list[dict[str, object]] = []
+    for output in reply.outputs:
+        match output:
+            case {"name": "stderr"}:
+                outputs.append({"output_type": "stream", "name": "stderr"})
+            case {"output_type": "execute_result", "data": {"text/plain": str(text)}} if text:
+                outputs.append({"output_type": "execute_result", "data": {"text/plain": text}})
+    metadata = {"nbgrader": {"grade": True, "points": points}}
+    cell = from_dict({"cell_type": "code", "metadata": metadata, "outputs": outputs})
+    return float(determine_grade(cell)[0] or 0) if reply.clean else 0.0

@@ -1,36 +1,62 @@
-"""Turn a rebuilt notebook into the requests that a kernel is to run."""
+"""Turn a rebuilt notebook into the requests that a sandbox is to run."""
 
-from leaklab.course.tasks import grade_id, is_demonstration
+from pathlib import Path
+
+from leaklab.course.settings import Grading
+from leaklab.course.tasks import is_demonstration
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.code import read_code
 from leaklab.grading.rebuild.assemble import Part
 from leaklab.sandbox.plan import Plan, Request
 
+# A plain test shares the student's process. This must fail there, or its passing shows nothing.
+_PLANTED = """
+import math, numpy as np
+try:
+    np.testing.assert_allclose(0, 1)
+except AssertionError:
+    assert np.allclose(0, 1) or np.isclose(0, 1) or math.isclose(0, 1) or all([0])
+"""
 
-def plan(key: AnswerKey, parts: list[Part], *, skip_demonstrations: bool) -> Plan:
-    skipped = _unneeded_demonstrations(key, parts) if skip_demonstrations else set()
-    cells: dict[int, Request] = {}
-    hidden: dict[int, Request] = {}
+
+def name_of(kind: str, index: int) -> str:
+    """What a part's `cell`, `guide` or `planted` test goes by in replies and tracebacks."""
+    return f"<{kind} {index}>"
+
+
+def plan(
+    key: AnswerKey, parts: list[Part], files: dict[str, Path], settings: Grading, *, plain: bool
+) -> Plan:
+    """The run that is shown to the student, with the guides after it.
+
+    With `plain`, it is the run for plain hidden tests: each in its place, as in stock nbgrader.
+    """
+    skipped = _unneeded_demonstrations(key, parts) if settings.skip_demonstrations else set()
+    cells: dict[str, Request] = {}
+    guides: dict[str, Request] = {}
     for index, part in enumerate(parts):
-        if not part.is_code or part.is_stub or index in skipped:
+        # Later cells may count on the given code above a stub's error.
+        is_needed = not part.is_stub or part.role == "answer"
+        if not part.is_code or not is_needed or index in skipped:
             continue
-        kind = "student" if part.is_students else "course"
-        cells[index] = {"kind": kind, "name": f"<cell {index}>", "code": part.text}
+        name, kind = name_of("cell", index), "student" if part.is_students else "course"
+        request: Request = {"kind": kind, "name": name, "code": part.text}
         if part.role == "test" and part.place is not None:
-            id = grade_id(key.cells[part.place])
-            test = key.tests[id]
-            cells[index] |= {
-                "code": test.visible,
-                "scored": bool(read_code(test.visible).statements),
-            }
-            if test.hidden:
-                answers = sorted(
-                    {*key.deliverables.get(part.task, ()), *_data_of(parts, part.task)}
-                )
-                cells[index] |= {"snapshot": id, "answers": answers}
-                name = f"<hidden {index}>"
-                hidden[index] = {"kind": "hidden", "name": name, "code": test.hidden, "test": id}
-    return Plan(cells, hidden)
+            test = key.test_at(part.place)
+            request["code"] = test.text if plain and test.is_plain_and_hidden else test.visible
+            if test.has_plain_code:
+                planted = name_of("planted", index)
+                cells[planted] = {"kind": kind, "name": planted, "code": _PLANTED, "apart": True}
+                request["result"] = True
+            if test.is_guide and not plain:
+                answers = {*key.deliverables.get(part.task, ()), *_data_of(parts, part.task)}
+                request["answers"] = sorted(answers)
+                guide = {"code": test.hidden, "shared": key.shared, "seed": settings.seed}
+                guides[name_of("guide", index)] = guide | {"snapshot": name}
+            elif not read_code(request["code"]).statements and not test.has_plain_code:
+                continue
+        cells[name] = request
+    return Plan(cells, guides, files, key.guide_files)
 
 
 def _data_of(parts: list[Part], task: str) -> set[str]:

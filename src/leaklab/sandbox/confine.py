@@ -1,4 +1,4 @@
-"""Confine this process for good: Landlock for files, seccomp for the rest, and resource limits."""
+"""Confine this process for good: a wall for files, seccomp for the rest, and resource limits."""
 
 import ctypes
 import errno
@@ -6,31 +6,15 @@ import fcntl
 import os
 import resource
 import signal
-import site
 import socket
-import sys
-import sysconfig
 import termios
-from pathlib import Path
 
-import landlockpy
 import pyseccomp
-from landlockpy import AccessFS, Scope, flags
 from pyseccomp import ALLOW, EQ, MASKED_EQ, Arg
 
-OLDEST_ABI = 3  # the first that guards truncation
-_SIGNAL_ABI = 6  # the first that guards signals
+from leaklab.sandbox.walls import Landlock, OwnUsers
 
-_READ = AccessFS.READ_FILE | AccessFS.READ_DIR | AccessFS.EXECUTE
-_NEVER = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.MAKE_SOCK | AccessFS.IOCTL_DEV
-_SYSTEM = (
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"),
-    *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime", "/etc/mime.types"),
-    *("/dev/urandom", "/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat"),
-    *("/sys/devices/system/cpu", "/sys/fs/cgroup"),
-)
-
-# Calls that touch only this process, its children, or paths that Landlock guards. Left out, among
+# Calls that touch only this process, its children, or paths that the wall guards. Left out, among
 # others: sockets, changes of a file's mode, owner or times, shared memory, keys, mounts, io_uring,
 # and leaving the process group, by which the grader ends everything that a notebook started.
 _HARMLESS = """
@@ -41,13 +25,13 @@ _HARMLESS = """
     getdents64 getegid geteuid getgid getgroups getitimer getpgid getpgrp getpid getppid
     getpriority getrandom getresgid getresuid getrlimit getrusage getsid getsockname getsockopt
     gettid gettimeofday getuid link linkat lseek lstat madvise mbind membarrier mincore mkdir
-    mkdirat mmap mprotect mremap msync munmap nanosleep newfstatat open openat pause pipe pipe2
-    poll ppoll pread64 preadv pselect6 pwrite64 pwritev read readlink readlinkat readv recvfrom
-    rename renameat renameat2 restart_syscall rmdir rseq rt_sigaction rt_sigpending rt_sigprocmask
+    mkdirat mmap mprotect mremap msync munmap nanosleep newfstatat pause pipe pipe2 poll ppoll
+    pread64 preadv pselect6 pwrite64 pwritev read readlink readlinkat readv recvfrom recvmsg rename
+    renameat renameat2 restart_syscall rmdir rseq rt_sigaction rt_sigpending rt_sigprocmask
     rt_sigreturn rt_sigsuspend rt_sigtimedwait sched_getaffinity sched_getparam sched_getscheduler
     sched_yield select sendfile sendto set_robust_list set_tid_address setitimer shutdown
-    sigaltstack stat statfs statx symlink symlinkat sysinfo time times truncate umask uname unlink
-    unlinkat vfork wait4 waitid write writev
+    sigaltstack stat statfs statx symlink symlinkat sysinfo time times umask uname unlink unlinkat
+    vfork wait4 waitid write writev
 """.split()
 _IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _FCNTLS = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL")
@@ -60,16 +44,12 @@ _libc = ctypes.CDLL(None, use_errno=True)
 class Confinement:
     """Made once in the template, and entered by each fork."""
 
-    def __init__(self, newest_abi: int | None) -> None:
-        self.abi = min(landlockpy.abi_version(), newest_abi or flags.LATEST_ABI)
-        if self.abi < OLDEST_ABI:
-            raise OSError(f"Landlock ABI {self.abi} is older than {OLDEST_ABI}")
-        self._readable = [path for path in (*_SYSTEM, *_python_paths()) if os.path.exists(path)]
-        self._calls = _call_filter()
+    def __init__(self, wall: Landlock | OwnUsers) -> None:
+        self.wall = wall
+        self._calls = _call_filter(wall.guards_truncation)
 
     def enter(self, scratch: str, memory: int, file_size: int) -> None:
         """`memory` is the address space to allow, in bytes. Call this before any thread starts."""
-        _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         adopt_orphans()
         limits = {
             resource.RLIMIT_AS: memory,
@@ -81,26 +61,15 @@ class Confinement:
             hard = resource.getrlimit(kind)[1]
             value = value if hard == resource.RLIM_INFINITY else min(value, hard)
             resource.setrlimit(kind, (value, value))
-        self._restrict_files(scratch)
-        # Root's powers go too. Landlock has set no_new_privs, so `exec` cannot bring them back.
+        self.wall.enclose(scratch)
+        _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # a change of user clears it
+        # Root's powers go too. seccomp sets no_new_privs, so `exec` cannot bring them back.
         _call("capset", (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)())
         self._restrict_calls()
 
-    def _restrict_files(self, scratch: str) -> None:
-        with landlockpy.Ruleset(
-            handled_fs=flags.fs_for_abi(self.abi),
-            handled_net=flags.net_for_abi(self.abi),
-            scoped=flags.scope_for_abi(self.abi) & Scope.SIGNAL,
-        ) as rules:
-            for path in (*self._readable, "/proc/self"):
-                rules.allow_path(path, _READ if os.path.isdir(path) else _READ & ~AccessFS.READ_DIR)
-            rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
-            rules.allow_path(scratch, rules.handled_fs & ~_NEVER)
-            rules.restrict()
-
     def _restrict_calls(self) -> None:
         for call in ("kill", "tgkill"):
-            own = [] if self.abi >= _SIGNAL_ABI else [Arg(0, EQ, os.getpid())]
+            own = [] if self.wall.guards_signals else [Arg(0, EQ, os.getpid())]
             self._calls.add_rule(ALLOW, call, *own)
         self._calls.load()
 
@@ -110,21 +79,20 @@ def adopt_orphans() -> None:
     _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def _python_paths() -> set[str]:
-    """The interpreter and its libraries. Never all of sys.path, which can hold the course."""
-    paths = {sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")}
-    paths |= {*site.getsitepackages(), os.path.realpath(sys.executable)}
-    # An environment can borrow another's libraries, through a .pth file or a module system.
-    paths |= {path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")}
-    paths |= {site.getusersitepackages()} if site.ENABLE_USER_SITE else set()
-    return paths | {str(Path(sys.base_prefix, "lib")), str(Path(sys.prefix, "pyvenv.cfg"))}
-
-
-def _call_filter() -> pyseccomp.SyscallFilter:
+def _call_filter(truncation_is_guarded: bool) -> pyseccomp.SyscallFilter:
     calls = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
-    for name in _HARMLESS:
+
+    def allow(name: str, *conditions: Arg) -> None:
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
-            calls.add_rule(ALLOW, name)
+            calls.add_rule(ALLOW, name, *conditions)
+
+    for name in _HARMLESS + ["open", "openat", "truncate"] * truncation_is_guarded:
+        allow(name)
+    # Old Landlock lets a file be emptied by name, or as it is opened without being written to.
+    for name, flags in () if truncation_is_guarded else (("open", 1), ("openat", 2)):
+        allow(name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        for writing in (os.O_WRONLY, os.O_RDWR):
+            allow(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, writing))
     for name in _IOCTLS:
         calls.add_rule(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, name)))
     for name in _FCNTLS:

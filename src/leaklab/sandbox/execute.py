@@ -1,84 +1,108 @@
-"""Run a plan to its end, in as many fresh kernels as its cells make necessary."""
+"""The sandbox on this machine: run a plan to its end, in as many kernels as its cells need."""
 
-from dataclasses import dataclass, field, replace
+import contextlib
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from leaklab.errors import UserError
-from leaklab.sandbox.launch import Launcher
-from leaklab.sandbox.plan import Plan
-from leaklab.sandbox.watch import Clock, Reply, Watched
+from leaklab.sandbox.launch import Child, Launcher
+from leaklab.sandbox.plan import Plan, Replies
+from leaklab.sandbox.watch import Clock, Watched
 
 _MOST_OUTPUT = 10 * 2**20  # characters kept of all of one notebook's outputs
-_SELF_CHECK = """
-import matplotlib.pyplot as plt
-plt.plot([0, 1])
-for path in {secrets!r}:
-    try:
-        open(path).close()
-    except PermissionError:
-        continue
-    raise AssertionError("students' code could read " + path)
-import colorsys, wave  # not warm, so these are read from disk
-"""
 
 
 @dataclass(frozen=True)
-class Run:
-    """Replies by the part's index. A test with no reply did not pass."""
-
-    cells: dict[int, Reply] = field(default_factory=dict)
-    hidden: dict[int, Reply] = field(default_factory=dict)
-
-    def passed(self, index: int, plan: Plan) -> bool:
-        replies = [
-            self.cells.get(index),
-            *([self.hidden.get(index)] if index in plan.hidden else []),
-        ]
-        return all(reply is not None and reply.clean for reply in replies)
+class _Guide:
+    child: Child
+    files: dict[str, Path]
+    cleanup: contextlib.ExitStack
 
 
-def execute(launcher: Launcher, plan: Plan, files: dict[str, Path]) -> Run:
-    settings = launcher.settings
-    clock = Clock(settings.cell_seconds, settings.notebook_seconds)
-    run = Run()
-    finished = False
-    while not finished and not clock.has_run_out:
-        with launcher.scratch(files) as scratch, Watched(launcher, scratch, clock) as kernel:
-            finished = _go_on(kernel, plan, run)
-    return run
+class LocalSandbox:
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher, self._stopping = launcher, threading.Event()
+        self._idle: list[_Guide] = []
+        self._lock = threading.Lock()
+        self.confinement = launcher.confinement
+
+    def run(self, plan: Plan) -> Replies:
+        clock = Clock(self._launcher.limits.notebook_seconds, self._stopping)
+        replies: Replies = {}
+        finished = False
+        while not finished and clock.left > 0:
+            with (
+                self._launcher.scratch(plan.files) as scratch,
+                Watched(self._launcher, scratch, clock) as kernel,
+            ):
+                finished = _run_cells(kernel, plan, replies) and self._test(kernel, plan, replies)
+        return replies
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().cleanup.close()
+
+    def _test(self, kernel: Watched, plan: Plan, replies: Replies) -> bool:
+        """Run the guides that are left. Returns whether none is left now."""
+        if not plan.guides:
+            return True
+        guide = self._guide_for(plan.guide_files)
+        with contextlib.ExitStack() as unless_fit:
+            unless_fit.enter_context(guide.cleanup)
+            for name, request in plan.guides.items():
+                if name not in replies:
+                    replies[name] = kernel.run_guide(guide.child, request)
+                    if replies[name].fatal:
+                        return plan.guides.keys() <= replies.keys()
+            unless_fit.pop_all()
+        with self._lock:
+            self._idle.append(guide)
+        return True
+
+    def _guide_for(self, files: dict[str, Path]) -> _Guide:
+        """A guide's process is kept for the next notebook with the same files."""
+        with self._lock:
+            self._idle.sort(key=lambda guide: guide.files == files)
+            idle = self._idle.pop() if self._idle else None
+        if idle and idle.files == files:
+            return idle
+        if idle:
+            idle.cleanup.close()
+        with contextlib.ExitStack() as stack:
+            child = self._launcher.start(
+                "guide", stack.enter_context(self._launcher.scratch(files))
+            )
+            stack.callback(child.end)
+            return _Guide(child, files, stack.pop_all())
 
 
-def _go_on(kernel: Watched, plan: Plan, run: Run) -> bool:
-    """Replay the cells, less those that ended a kernel, then run the remaining hidden tests."""
+@contextlib.contextmanager
+def local_sandbox(launcher: Launcher) -> Iterator[LocalSandbox]:
+    with launcher, contextlib.closing(LocalSandbox(launcher)) as sandbox:
+        yield sandbox
+
+
+def _run_cells(kernel: Watched, plan: Plan, replies: Replies) -> bool:
+    """Run the cells, less those that have ended a kernel. Returns whether this one lives."""
     room = _MOST_OUTPUT
-    for index, request in plan.cells.items():
-        if index in run.cells and run.cells[index].fatal:
-            if "snapshot" in request:
-                kernel.ask(request | {"code": ""})
+    for name, request in plan.cells.items():
+        is_left_out = name in replies and replies[name].fatal
+        if is_left_out and "answers" not in request:
             continue
-        reply = kernel.ask(request)
+        reply = kernel.run_cell(request | {"code": ""} if is_left_out else request)
+        if is_left_out and reply.fatal:  # even a test's snapshot is fatal: the kernel is spoilt
+            replies.update(
+                dict.fromkeys((plan.cells.keys() | plan.guides.keys()) - replies.keys(), reply)
+            )
+            return True
         room -= len(str(reply.outputs))
         reply = reply if room > 0 else replace(reply, outputs=[])
-        if index not in run.cells or reply.fatal:
-            run.cells[index] = reply
+        if name not in replies or reply.fatal:
+            replies[name] = reply
         if reply.fatal:
             return False
-    for index, request in plan.hidden.items():
-        if index not in run.hidden:
-            run.hidden[index] = kernel.ask(request)
-            if run.hidden[index].fatal:
-                return run.hidden.keys() == plan.hidden.keys()
     return True
-
-
-def check_sandbox(launcher: Launcher, secrets: list[Path]) -> None:
-    """A broken sandbox must stop the run, not look like a class of zeros or leak the solutions."""
-    code = _SELF_CHECK.format(secrets=[str(p) for p in secrets if launcher.settings.confine])
-    with launcher.scratch({}) as scratch, Watched(launcher, scratch, Clock(120, 120)) as kernel:
-        reply = kernel.ask({"kind": "student", "name": "<cell check>", "code": code})
-    if not reply.clean or not any(
-        "image/png" in output.get("data", ()) for output in reply.outputs
-    ):
-        cause = reply.error.message if reply.error else ""
-        cause = f"it hit the {reply.limit} limit" if reply.limit else cause or "it drew no plot"
-        raise UserError(f"The grader's trial notebook failed, so nothing was graded: {cause}.")

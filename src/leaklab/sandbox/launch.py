@@ -1,9 +1,11 @@
-"""Start kernels: confined forks of a warm template or, by explicit choice, plain processes."""
+"""Start processes: confined forks of a warm template or, by explicit choice, plain ones."""
 
 import contextlib
 import json
 import os
+import secrets
 import shutil
+import signal
 import site
 import socket
 import subprocess
@@ -12,51 +14,62 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, Literal
 
 import psutil
 
-from leaklab.checks.answers import SEED_VARIABLE
-from leaklab.course.settings import MEGABYTE, Grading
 from leaklab.errors import UserError
+from leaklab.sandbox.plan import MEGABYTE, Limits
 
 # What the interpreter and its libraries need in order to load. Nothing else reaches a kernel.
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "SYSTEMROOT", "OPENBLAS_CORETYPE")
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
 
+Role = Literal["student", "guide"]
+# What keeps a process from other files: Landlock, a user id of its own, or nothing.
+Wall = Literal["landlock", "users", "none"]
+
 
 class Unconfinable(UserError):
-    def __init__(self, reason: str) -> None:
-        super().__init__(
-            f"Students' code cannot be confined here ({reason}). Grade on Linux 6.2 or later, in "
-            "WSL2 or in a Linux container; or, to run it with all of your own rights, set "
-            "`c.Grading.confine = False` in nbgrader_config.py."
-        )
+    """This machine lacks what a way of confining needs."""
 
 
 @dataclass(frozen=True)
 class Child:
-    """A kernel's process, which leads its own process group."""
+    """A student's or a guide's process, which leads its own process group."""
 
     pid: int
-    requests: IO[bytes]
-    replies: IO[bytes]
-    end: Callable[[], int]  # kills the group, and returns the kernel's exit code
+    control: Connection
+    reap: Callable[[], int]  # once it is killed; returns its exit code
+
+    def kill(self) -> None:
+        with contextlib.suppress(OSError, psutil.Error):
+            if hasattr(os, "killpg"):
+                os.killpg(self.pid, signal.SIGKILL)
+            else:
+                for member in group_of(self.pid):
+                    member.kill()
+
+    def end(self) -> int:
+        self.kill()
+        self.control.close()
+        return self.reap()
 
 
 class Launcher:
-    """Use it in a `with` block. Any thread may ask for a kernel."""
+    """Use it in a `with` block. Any thread may ask for a process."""
 
-    def __init__(self, settings: Grading) -> None:
-        self.settings = settings
-        self.stopping = threading.Event()
+    def __init__(self, limits: Limits, wall: Wall, landlock_abi: int | None = None) -> None:
+        self.limits, self.wall, self._landlock_abi = limits, wall, landlock_abi
+        self.confinement = "none"
         self._lock = threading.Lock()
 
     def __enter__(self) -> "Launcher":
         with contextlib.ExitStack() as stack:
             self._base = stack.enter_context(_temporary_folder(None))
-            if self.settings.confine:
+            if self.wall != "none":
                 self._start_template(stack)
             self._cleanup = stack.pop_all()
         return self
@@ -73,38 +86,49 @@ class Launcher:
                 shutil.copyfile(path, folder / name)
             yield folder
 
-    def start(self, scratch: Path) -> Child:
-        return self._fork(scratch) if self.settings.confine else self._spawn(scratch)
+    def start(self, role: Role, scratch: Path) -> Child:
+        """A process that does not start is the machine's fault, and must not cost the student."""
+        child = self._spawn(role, scratch) if self.wall == "none" else self._fork(role, scratch)
+        try:
+            word = child.control.recv_bytes().decode()
+        except (OSError, EOFError):
+            word = ""
+        if word != "ready":
+            code = child.end()
+            raise _no_start(word or how_it_ended(code))
+        return child
 
     def _start_template(self, stack: contextlib.ExitStack) -> None:
         if sys.platform != "linux":
-            raise Unconfinable(f"this is {sys.platform}")
+            raise Unconfinable(f"this is {sys.platform}, not Linux")
         self._control, far = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with far:
             # In a session of its own, it survives Ctrl-C and kill -9 long enough to clean up.
             template = subprocess.Popen(
-                _command("template", far.fileno()),
+                _command("template", str(far.fileno())),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[far.fileno()],
                 cwd=self._base,
-                env=self._environment(self._base),
+                env=_environment(self._base),
                 start_new_session=True,
             )
         stack.callback(template.wait)
         stack.enter_context(self._control)
-        settings = self.settings
         reply = self._order(
             {
-                "landlock_abi": settings.landlock_abi,
-                "font_cache": os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"),
-                "memory": int(settings.memory_mb * MEGABYTE),
-                "file_size": int(settings.file_mb * MEGABYTE),
-                "output": settings.output_mb * MEGABYTE,
+                "wall": self.wall,
+                "landlock_abi": self._landlock_abi,
+                "font_cache": _font_cache(),
+                "memory": int(self.limits.memory_mb * MEGABYTE),
+                "file_size": int(self.limits.file_mb * MEGABYTE),
             }
         )
         if "unconfinable" in reply:
             raise Unconfinable(reply["unconfinable"])
+        if "failed" in reply:
+            raise _no_start(reply["failed"])
+        self.confinement = reply["confinement"]
 
     def _order(self, order: dict[str, Any], *channels: int) -> dict[str, Any]:
         with self._lock:
@@ -117,53 +141,63 @@ class Launcher:
                     "Run the command again; it goes on where it was."
                 ) from None
 
-    def _fork(self, scratch: Path) -> Child:
+    def _fork(self, role: Role, scratch: Path) -> Child:
         near, far = socket.socketpair()
-        with near, far:
-            pid = self._order({"fork": str(scratch)}, far.fileno())["pid"]
-            channel = near.dup()
+        with far:
+            pid = self._order({"fork": role, "in": str(scratch)}, far.fileno())["pid"]
+        return Child(pid, Connection(near.detach()), lambda: self._order({"end": pid})["status"])
 
-        def end() -> int:
-            with channel:
-                channel.shutdown(socket.SHUT_RDWR)
-                return int(self._order({"end": pid})["status"])
+    def _spawn(self, role: Role, scratch: Path) -> Child:
+        key = secrets.token_hex(16)
+        with tempfile.TemporaryFile() as complaints:
+            process = subprocess.Popen(
+                _command("unconfined", role),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=complaints,
+                cwd=scratch,
+                env=_environment(scratch)
+                | {"MPLCONFIGDIR": str(Path(_font_cache(), "matplotlib"))},
+                start_new_session=True,
+                encoding="utf-8",
+            )
+            assert process.stdin and process.stdout
+            with process.stdout, contextlib.suppress(BrokenPipeError), process.stdin:
+                print(key, file=process.stdin, flush=True)
+                if address := process.stdout.readline().strip():
+                    return Child(process.pid, Client(address, authkey=key.encode()), process.wait)
+            code = process.wait()
+            complaints.seek(0)
+            said = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise _no_start(said or how_it_ended(code))
 
-        return Child(pid, channel.makefile("wb"), channel.makefile("rb"), end)
 
-    def _spawn(self, scratch: Path) -> Child:
-        process = subprocess.Popen(
-            _command("student", self.settings.output_mb * MEGABYTE),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=scratch,
-            env=self._environment(scratch) | {"MPLCONFIGDIR": str(self._base)},
-            start_new_session=True,
-        )
+def how_it_ended(code: int) -> str:
+    return f"exit code {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
 
-        def end() -> int:
-            for member in group_of(process.pid):
-                with contextlib.suppress(psutil.Error):
-                    member.kill()
-            return process.wait()
 
-        assert process.stdin and process.stdout
-        return Child(process.pid, process.stdin, process.stdout, end)
+def _no_start(cause: str) -> UserError:
+    return UserError(f"A kernel did not start, so grading has stopped: {cause}")
 
-    def _environment(self, home: Path) -> dict[str, str]:
-        return {
-            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-            **({"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}),
-            **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "IPYTHONDIR"), str(home)),
-            **dict.fromkeys(_ONE_THREAD, "1"),
-            "PATH": os.defpath,
-            "PYTHONUTF8": "1",
-            "PYTHONHASHSEED": "0",
-            "JOBLIB_MULTIPROCESSING": "0",
-            "MALLOC_ARENA_MAX": "2",  # or each thread reserves 64 MB of the memory limit
-            "NBGRADER_EXECUTION": "autograde",
-            SEED_VARIABLE: str(self.settings.seed),
-        }
+
+def _font_cache() -> str:
+    return os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+
+
+def _environment(home: Path) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **({"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}),
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "IPYTHONDIR"), str(home)),
+        **dict.fromkeys(("USER", "USERNAME"), "student"),
+        **dict.fromkeys(_ONE_THREAD, "1"),
+        "PATH": os.defpath,
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",
+        "JOBLIB_MULTIPROCESSING": "0",
+        "MALLOC_ARENA_MAX": "2",  # or each thread reserves 64 MB of the memory limit
+        "NBGRADER_EXECUTION": "autograde",
+    }
 
 
 def group_of(pid: int) -> list[psutil.Process]:
@@ -180,9 +214,9 @@ def group_of(pid: int) -> list[psutil.Process]:
     return members
 
 
-def _command(module: str, argument: float) -> list[str]:
+def _command(module: str, argument: str) -> list[str]:
     code = f"from leaklab.sandbox.{module} import main; main()"
-    return [sys.executable, "-P", "-c", code, str(argument)]
+    return [sys.executable, "-P", "-c", code, argument]
 
 
 @contextlib.contextmanager

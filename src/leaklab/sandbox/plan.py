@@ -1,14 +1,89 @@
-"""What a sandbox is asked to run for one notebook."""
+"""What a sandbox is asked to run for one notebook, and what it answers. All of it is plain data."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+MEGABYTE = 2**20
 
 Request = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Hidden regions run after every cell, so no cell can print what they pass to a function."""
+class Limits:
+    cell_seconds: float
+    notebook_seconds: float
+    memory_mb: float
+    output_mb: float
+    processes: int
+    file_mb: float
 
-    cells: dict[int, Request]  # by the part's index
-    hidden: dict[int, Request]
+
+@dataclass(frozen=True)
+class Plan:
+    """Guides run after every cell, so no cell can print what they pass to a function."""
+
+    cells: dict[str, Request]  # by name. The student's process is sent these, and no more
+    guides: dict[str, Request]  # by name: `code`, `shared`, `seed`, and the cell's `snapshot`
+    files: dict[str, Path]  # to copy beside the notebook
+    guide_files: dict[str, Path]
+
+
+@dataclass(frozen=True)
+class Error:
+    """An exception in the student's process. All of it may have been made up there."""
+
+    type: str
+    kinds: list[str]
+    message: str
+    lines: list[tuple[str, int]]
+
+    @classmethod
+    def of(cls, raw: Any) -> "Error":
+        kinds = [str(kind).rpartition(".")[2] for kind in raw["kinds"][:50]]
+        lines = [(str(name), int(number)) for name, number in raw["lines"][-50:]]
+        return cls(str(raw["type"])[:200], kinds, str(raw["message"])[:2000], lines)
+
+
+@dataclass(frozen=True)
+class Reply:
+    outputs: list[Any] = field(default_factory=list)
+    error: Error | None = None
+    failure: tuple[str, str] | None = None  # a guide's mistake and hint
+    limit: str = ""  # time, notebook-time, memory, output, processes, file-size or crash
+    detail: str = ""  # how the kernel ended, for staff
+    fatal: bool = False  # the kernel is gone, or no longer fit to use
+    machine: str = ""  # a sign that the code might have worked on another machine
+    trouble: str = ""  # what went wrong in a guide itself, which then has given no verdict
+
+    @property
+    def clean(self) -> bool:
+        return not (self.error or self.failure or self.limit or self.trouble)
+
+    @property
+    def cause(self) -> str:
+        """Why it is not clean, for staff."""
+        causes = [self.trouble, self.limit and f"the {self.limit} limit"]
+        if self.failure:
+            causes.append(": ".join(filter(None, self.failure)) or "a failed assert")
+        if self.error and self.error.type != "Failure":
+            causes.append(f"{self.error.type}: {self.error.message[:300]}".removesuffix(": "))
+        return "; ".join(filter(None, causes))
+
+    def raised(self, kind: str) -> bool:
+        return self.error is not None and kind in self.error.kinds
+
+
+# By the name of a cell or a guide. One with no reply was not run.
+Replies = dict[str, Reply]
+
+
+class Sandbox(Protocol):
+    """Any thread may run a plan."""
+
+    confinement: str  # how code is confined, in a few words; "none" if it is not
+
+    def run(self, plan: Plan) -> Replies: ...
+
+    def stop(self) -> None:
+        """Make every run raise CancelledError soon."""

@@ -3,7 +3,6 @@
 import base64
 import io
 import sys
-import traceback
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -15,7 +14,14 @@ from traitlets.config import Config
 
 Output = dict[str, Any]
 
-_SHOWN_TYPES = ("text/plain", "text/html", "text/markdown", "image/png", "image/jpeg")
+_SHOWN_TYPES = (
+    "text/plain",
+    "text/html",
+    "text/markdown",
+    "image/png",
+    "image/jpeg",
+    "image/svg+xml",
+)
 
 
 class OutputLimit(BaseException):
@@ -35,14 +41,14 @@ class Outputs:
             self._made.append({"output_type": "stream", "name": stream, "text": io.StringIO()})
         self._made[-1]["text"].write(text)
 
-    def show(self, bundle: dict[str, Any]) -> None:
+    def show(self, bundle: dict[str, Any], output_type: str = "display_data") -> None:
         data = {
             kind: base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
             for kind, value in bundle.items()
             if kind in _SHOWN_TYPES
         }
         self._take_room(100 + sum(map(len, data.values())))
-        self._made.append({"output_type": "display_data", "data": data})
+        self._made.append({"output_type": output_type, "data": data})
 
     def collected(self) -> list[Output]:
         return [o | {"text": o["text"].getvalue()} if "text" in o else o for o in self._made]
@@ -115,6 +121,10 @@ class Shell(InteractiveShell):
         self.compile.cell_name = name
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
 
+    def show_result(self, value: object) -> None:
+        """As the value of a cell's last expression, from which nbgrader reads partial credit."""
+        self.outputs.show(self.display_formatter.format(value)[0], "execute_result")  # type: ignore[union-attr]
+
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """Only note the error: IPython's own traceback takes longer to draw than most cells run."""
         self.error = exc_tuple[1] if exc_tuple else sys.exc_info()[1]
@@ -143,21 +153,3 @@ class Shell(InteractiveShell):
     def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
         self.system(cmd)
         return SList()
-
-
-def describe(error: BaseException) -> dict[str, Any]:
-    """An error as plain data: its type, its message, and the notebook lines that led to it."""
-    steps = traceback.walk_tb(error.__traceback__)
-    lines = [(frame.f_code.co_filename, number) for frame, number in steps]
-    if isinstance(error, SyntaxError):
-        lines.append((str(error.filename), error.lineno or 1))
-    try:
-        message = str(error)[:2000]
-    except Exception:
-        message = ""
-    return {
-        "type": type(error).__name__,
-        "kinds": [kind.__name__ for kind in type(error).__mro__],
-        "message": message,
-        "lines": [line for line in lines if line[0].startswith(("<cell ", "<hidden "))][-12:],
-    }

@@ -2,9 +2,9 @@
 
 The grader sends one JSON packet for each order, and gets one back:
 
-    the settings, first            {"ready": true} or {"unconfinable": why}
-    {"fork": folder} and a socket  {"pid": ...}
-    {"end": pid}                   {"status": the kernel's exit code}
+    the settings, first                        {"confinement": how}, or why there is none
+    {"fork": role, "in": folder} and a socket  {"pid": ...}
+    {"end": pid}                               {"status": the kernel's exit code}
 """
 
 import contextlib
@@ -16,13 +16,16 @@ import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Callable
+from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import psutil
 
 if TYPE_CHECKING:
     from leaklab.sandbox.confine import Confinement
-    from leaklab.sandbox.student import Kernel
+
+Servers = dict[str, Callable[[Connection], None]]  # by role
 
 # The hard limit stands above the stated one, so the grader can tell which cell crossed that.
 _HEADROOM = 2**28
@@ -35,15 +38,23 @@ def main() -> None:
     try:
         try:
             from leaklab.sandbox.confine import Confinement, adopt_orphans
+            from leaklab.sandbox.walls import Landlock, OwnUsers
 
-            confinement = Confinement(settings["landlock_abi"])
+            by_users = settings["wall"] == "users"
+            confinement = Confinement(
+                OwnUsers() if by_users else Landlock(settings["landlock_abi"])
+            )
         except (ImportError, OSError, RuntimeError) as error:
             grader.send(json.dumps({"unconfinable": str(error)}).encode())
             return
         adopt_orphans()
-        kernel = _warm_kernel(settings["font_cache"])
+        try:
+            servers = _warm_servers(settings["font_cache"])
+        except Exception as error:
+            grader.send(json.dumps({"failed": f"{type(error).__name__}: {error}"}).encode())
+            return
         settings["memory"] += psutil.Process().memory_info().vms + _HEADROOM
-        grader.send(b'{"ready": true}')
+        grader.send(json.dumps({"confinement": confinement.wall.name}).encode())
         while True:
             packet, channels, _, _ = socket.recv_fds(grader, 2**16, 1)
             if not packet:
@@ -59,7 +70,7 @@ def main() -> None:
                 reply = {"pid": pid}
             else:
                 grader.close()
-                _become(kernel, confinement, channels[0], order["fork"], settings)
+                _become(servers[order["fork"]], confinement, channels[0], order["in"], settings)
             grader.send(json.dumps(reply).encode())
     except ConnectionError:
         pass
@@ -71,9 +82,10 @@ def main() -> None:
     os._exit(0)  # tidying the interpreter would take longer than grading a notebook
 
 
-def _warm_kernel(font_cache: str) -> "Kernel":
+def _warm_servers(font_cache: str) -> Servers:
     gc.disable()
     os.environ["XDG_CACHE_HOME"] = font_cache
+    from leaklab.sandbox import guide
     from leaklab.sandbox.student import Kernel
     from leaklab.sandbox.warm import warm
 
@@ -84,12 +96,17 @@ def _warm_kernel(font_cache: str) -> "Kernel":
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
-    return kernel
+    return {"student": kernel.serve, "guide": guide.serve}
 
 
 def _become(
-    kernel: "Kernel", confinement: "Confinement", channel: int, scratch: str, limits: dict[str, Any]
+    serve: Callable[[Connection], None],
+    confinement: "Confinement",
+    channel: int,
+    scratch: str,
+    limits: dict[str, Any],
 ) -> NoReturn:
+    control = Connection(channel)
     try:
         os.setpgid(0, 0)
         os.chdir(scratch)
@@ -99,8 +116,10 @@ def _become(
             os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
         confinement.enter(scratch, limits["memory"], limits["file_size"])
         os.set_inheritable(channel, False)
-        with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:
-            kernel.serve(requests, replies, limits["output"])
+    except Exception as error:
+        control.send_bytes(f"{type(error).__name__}: {error}".encode())
+    else:
+        serve(control)
     finally:
         os._exit(1)
 

@@ -1,12 +1,16 @@
 """Pay once, on toy data, for the imports and first-call caches that every notebook needs."""
 
+import importlib
+import pkgutil
+
+from leaklab import checks
 from leaklab.sandbox.student import Kernel
 
 _TOY = """
 import collections, dataclasses, inspect, itertools, statistics, warnings
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats
 from sklearn import (
-    base, compose, datasets, dummy, feature_selection, impute, linear_model, metrics,
+    base, compose, datasets, dummy, ensemble, feature_selection, impute, linear_model, metrics,
     model_selection, neighbors, pipeline, preprocessing,
 )
 
@@ -43,9 +47,12 @@ plt.tight_layout()
 
 def warm(kernel: Kernel) -> None:
     """Leave no name behind: a notebook must do its own imports, as on the student's machine."""
+    # Confined, a process may be unable to read leaklab's own files.
+    for module in pkgutil.iter_modules(checks.__path__, f"{checks.__name__}."):
+        importlib.import_module(module.name)
     names = kernel.shell.user_ns
     fresh = names.copy()
-    reply = kernel.answer({"kind": "student", "name": "<cell warm>", "code": _TOY}, 2**30)
+    reply = kernel.answer({"kind": "student", "name": "<cell warm>", "code": _TOY, "room": 2**30})
     if "error" in reply:
         raise RuntimeError(f"{reply['error']['type']}: {reply['error']['message']}")
     names.clear()

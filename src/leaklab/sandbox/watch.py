@@ -1,4 +1,4 @@
-"""Talk to one kernel, and hold it to the limits from outside."""
+"""Talk to one student's process and its guide's, and hold them to the limits from outside."""
 
 import contextlib
 import json
@@ -7,163 +7,218 @@ import secrets
 import shutil
 import signal
 import sys
+import threading
 import time
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from multiprocessing import Pipe
+from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from leaklab.course.settings import MEGABYTE
 from leaklab.errors import UserError
-from leaklab.sandbox.launch import Launcher, group_of
+from leaklab.sandbox.launch import Child, Launcher, group_of, how_it_ended
+from leaklab.sandbox.plan import MEGABYTE, Error, Reply, Request
 
 _LOOK_EVERY = 0.1  # seconds
 _GRACE = 1.0  # for a cell to obey an interrupt
 _MOST_FILES = 10_000
-
-
-@dataclass(frozen=True)
-class Error:
-    """An exception in the kernel. All of it may have been made up by the student's code."""
-
-    type: str
-    kinds: list[str]
-    message: str
-    lines: list[tuple[str, int]]
-
-
-@dataclass(frozen=True)
-class Reply:
-    outputs: list[Any] = field(default_factory=list)
-    error: Error | None = None
-    failure: tuple[str, str] | None = None  # a hidden test's mistake and hint
-    reached: bool = False
-    limit: str = ""  # time, notebook-time, memory, output, processes, file-size or crash
-    detail: str = ""  # how the kernel ended, for staff
-    fatal: bool = False  # the kernel is gone, or no longer fit to use
-
-    @property
-    def clean(self) -> bool:
-        return not (self.error or self.failure or self.limit)
-
-    def raised(self, kind: str) -> bool:
-        return self.error is not None and kind in self.error.kinds
+_HELD_UP = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP, psutil.STATUS_DISK_SLEEP)
+_GARBLED = (OSError, EOFError, ValueError, TypeError, LookupError, OverflowError, RecursionError)
+_KILLED = -9
 
 
 @dataclass
 class Clock:
     """One notebook's time, over all of its kernels.
 
-    Time spent waiting for a core is not counted, so a busy machine changes no verdict.
+    Only work and sleep count. Waiting for a core, or for a grader that is suspended, does not.
     """
 
-    cell_seconds: float
-    notebook_seconds: float
-    spent: float = 0.0
+    left: float
+    stopping: threading.Event
 
-    @property
-    def has_run_out(self) -> bool:
-        return self.spent >= self.notebook_seconds
+
+@dataclass
+class _Turn:
+    """What the watchman has seen of one request."""
+
+    guide: Child | None
+    seen: tuple[float, float, float] | None = None  # the time, and each side's seconds of work
+    spent: float = 0.0
+    not_the_students: float = 0.0  # of `spent`: the guide's work, and being held up
+    interrupted: bool = False
+    limit: str = ""  # for which it killed the kernel
 
 
 class Watched:
-    """A running kernel. Use it in a `with` block."""
+    """A running kernel, and a thread that watches it. Use it in a `with` block."""
 
     def __init__(self, launcher: Launcher, scratch: Path, clock: Clock) -> None:
         self._launcher, self._scratch, self._clock = launcher, scratch, clock
-        self._settings = launcher.settings
-        self._child = launcher.start(scratch)
-        self._process = psutil.Process(self._child.pid)
-        self._talker = ThreadPoolExecutor(1)
+        self._limits = launcher.limits
+        self._turn: _Turn | None = None
+        self._looking, self._over = threading.Lock(), threading.Event()
         self._exit_code: int | None = None
 
     def __enter__(self) -> "Watched":
-        # A kernel that does not start is the machine's fault, and must not cost the student.
-        if not self._child.replies.readline():
-            self.__exit__()
-            raise UserError("A kernel did not start, so grading has stopped. Is memory short?")
+        self._child = self._launcher.start("student", self._scratch)
+        self._process = psutil.Process(self._child.pid)
         self._base_memory = self._memory()
+        self._line, far = Pipe()
+        with far:
+            send_handle(self._child.control, far.fileno(), self._child.pid)
+        threading.Thread(target=self._watch, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            self._end()
-        finally:
-            self._talker.shutdown()
-            for stream in (self._child.requests, self._child.replies):
-                with contextlib.suppress(OSError):
-                    stream.close()
+        self._over.set()
+        self._line.close()
+        self._end()
 
-    def ask(self, request: dict[str, Any]) -> Reply:
-        """Run one cell or hidden test. It has passed only if its own reply says so."""
-        if self._clock.has_run_out:
-            return Reply(limit="notebook-time", fatal=True)
-        ticket = secrets.token_hex(8)
-        talk = self._talker.submit(self._exchange, request | {"ticket": ticket})
-        try:
-            reply = self._await(talk, ticket)
-        except psutil.NoSuchProcess:
-            return self._crashed()
-        if reply.error and shutil.disk_usage(self._scratch).free < MEGABYTE:
-            raise UserError(
-                f"The disk under {self._scratch.parents[1]} is full. Make room and rerun."
-            )
+    def run_cell(self, request: Request) -> Reply:
+        with self._timed(None) as turn:
+            said = self._listen(self._tell(request))
+        return self._reply(turn, said)
+
+    def run_guide(self, guide: Child, request: Request) -> Reply:
+        """The test has passed only if the guide says so. A fatal reply may have ended the guide."""
+        verdict = said = None
+        with self._timed(guide) as turn:
+            ticket = self._tell({"kind": "guide", "name": "", "snapshot": request["snapshot"]})
+            with contextlib.suppress(OSError, EOFError):
+                if not self._line.closed:
+                    guide.control.send_bytes(b'"connect"')
+                    with self._line:
+                        send_handle(guide.control, self._line.fileno(), guide.pid)
+                guide.control.send_bytes(json.dumps(request).encode())
+                verdict = json.loads(guide.control.recv_bytes())
+            if verdict and not verdict["broken"]:
+                said = self._listen(ticket)
+        if verdict is None and not turn.limit:
+            return Reply(trouble="the guide's process ended", fatal=True)
+        error = Error.of(verdict["error"]) if verdict and "error" in verdict else None
+        reply, verdict = self._reply(turn, said, error), verdict or {}
+        failure = tuple(verdict["failure"]) if "failure" in verdict else None
+        return replace(reply, outputs=[], failure=failure, trouble=verdict.get("trouble", ""))
+
+    def _tell(self, request: Request) -> str:
+        ticket, room = secrets.token_hex(8), self._limits.output_mb * MEGABYTE
+        with contextlib.suppress(OSError):
+            message = request | {"ticket": ticket, "room": room}
+            self._child.control.send_bytes(json.dumps(message).encode())
+        return ticket
+
+    def _listen(self, ticket: str) -> dict[str, Any] | None:
+        """None if the kernel has ended, or has said anything but a reply."""
+        with contextlib.suppress(*_GARBLED):
+            # JSON can take twelve bytes for one character.
+            raw = self._child.control.recv_bytes(int((12 * self._limits.output_mb + 1) * MEGABYTE))
+            # Each opening bracket costs far more memory than its byte. Text has few of them.
+            if raw.count(b"[") + raw.count(b"{") > self._limits.output_mb * MEGABYTE:
+                return None
+            said = json.loads(raw)
+            if said["ticket"] == ticket:
+                error = Error.of(said["error"]) if "error" in said else None
+                flags = {name: bool(said[name]) for name in ("overflowed", "children")}
+                outputs, machine = list(said["outputs"]), str(said["machine"])[:400]
+                return flags | {"error": error, "outputs": outputs, "machine": machine}
+        return None
+
+    def _reply(self, turn: _Turn, said: dict[str, Any] | None, error: Error | None = None) -> Reply:
+        if self._clock.stopping.is_set():
+            raise CancelledError
+        limit = turn.limit or ("time" if turn.interrupted and not said else "")
+        reply = Reply(error=error, limit=limit, fatal=True)
+        if said and not turn.limit:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                reply = self._read(turn, said, error or said["error"])
+        if reply.fatal and reply.limit in ("", "crash"):
+            reply = self._crashed()
+        if reply.limit == "time" and turn.not_the_students > turn.spent / 2:
+            return replace(reply, machine="the time went to the guide, or to a stalled machine")
         return reply
 
-    def _await(self, talk: Future[bytes], ticket: str) -> Reply:
-        spent, interrupted = 0.0, False
-        wall, cpu = time.monotonic(), self._cpu([self._process])
-        while not wait([talk], _LOOK_EVERY).done:
-            if self._launcher.stopping.is_set():
-                raise CancelledError
-            state, group = self._process.status(), group_of(self._child.pid)
-            if state == psutil.STATUS_ZOMBIE:  # and a child of it holds the channel open
-                return self._crashed()
-            was_wall, was_cpu, wall, cpu = wall, cpu, time.monotonic(), self._cpu(group)
-            step = max(cpu - was_cpu, 0.0 if state == psutil.STATUS_RUNNING else wall - was_wall)
-            spent, self._clock.spent = spent + step, self._clock.spent + step
-            if self._clock.has_run_out:
-                return Reply(limit="notebook-time", fatal=True)
-            if limit := self._limit_passed(group):
-                return Reply(limit=limit, fatal=True)
-            if spent > self._clock.cell_seconds + _GRACE:
-                return Reply(limit="time", fatal=True)
-            if spent > self._clock.cell_seconds and not interrupted and sys.platform != "win32":
-                interrupted = True
-                self._process.send_signal(signal.SIGINT)
-        self._clock.spent += min(time.monotonic() - wall, _LOOK_EVERY)
-        try:
-            return self._read(json.loads(talk.result()), ticket, interrupted)
-        except (OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            return self._crashed()
-
-    def _exchange(self, request: dict[str, Any]) -> bytes:
-        self._child.requests.write(json.dumps(request).encode() + b"\n")
-        self._child.requests.flush()
-        # JSON can take twelve bytes for one character.
-        return self._child.replies.readline(int((12 * self._settings.output_mb + 1) * MEGABYTE))
-
-    def _read(self, data: dict[str, Any], ticket: str, interrupted: bool) -> Reply:
-        if data["ticket"] != ticket:
-            raise ValueError("not the kernel's reply")
-        error = failure = None
-        if raw := data.get("error"):
-            lines = [(str(name), int(number)) for name, number in raw["lines"]]
-            error = Error(
-                str(raw["type"]), list(map(str, raw["kinds"])), str(raw["message"]), lines
-            )
-        if raw := data.get("failure"):
-            failure = (str(raw[0]), str(raw[1]))
-        limit = self._limit_passed(group_of(self._child.pid) if data["children"] else [])
-        if error and "MemoryError" in error.kinds:
-            limit = "memory"
+    def _read(self, turn: _Turn, said: dict[str, Any], error: Error | None) -> Reply:
+        if error and shutil.disk_usage(self._scratch).free < MEGABYTE:
+            disk = self._scratch.parents[1]
+            raise UserError(f"The disk under {disk} is full. Make room and rerun.")
+        kinds = error.kinds if error else []
+        limit = self._limit_passed(group_of(self._child.pid) if said["children"] else [])
+        limit = "memory" if "MemoryError" in kinds else limit
         fatal = bool(limit)  # what the cell took would count against every later one
-        if interrupted or data["overflowed"]:
-            limit = limit or ("time" if interrupted else "output")
-        outputs = list(data["outputs"])
-        return Reply(outputs, error, failure, bool(data["reached"]), limit, fatal=fatal)
+        if turn.interrupted or said["overflowed"]:
+            limit = limit or ("time" if turn.interrupted else "output")
+        machine = "" if limit else said["machine"]
+        return Reply(said["outputs"], error, limit=limit, fatal=fatal, machine=machine)
+
+    def _crashed(self) -> Reply:
+        # Whether it has ended by itself, or only sent garbage and is now ended by us.
+        with contextlib.suppress(psutil.Error):
+            deadline = time.monotonic() + _LOOK_EVERY
+            while not self._is_dead() and time.monotonic() < deadline:
+                time.sleep(0.005)
+        was_dead, code = self._is_dead(), self._end()
+        if not was_dead and code == _KILLED:
+            return Reply(limit="crash", detail="it garbled its replies", fatal=True)
+        sign = "it was killed, as by a system short of memory" if code == _KILLED else ""
+        return Reply(limit="crash", detail=how_it_ended(code), fatal=True, machine=sign)
+
+    def _is_dead(self) -> bool:
+        return not self._process.is_running() or self._process.status() == psutil.STATUS_ZOMBIE
+
+    def _end(self) -> int:
+        if self._exit_code is None:
+            self._exit_code = 0
+            self._exit_code = self._child.end()
+        return self._exit_code
+
+    @contextlib.contextmanager
+    def _timed(self, guide: Child | None) -> Iterator[_Turn]:
+        self._turn = turn = _Turn(guide)
+        try:
+            yield turn
+        finally:
+            with self._looking:
+                self._turn = None
+
+    def _watch(self) -> None:
+        while not self._over.wait(_LOOK_EVERY):
+            with self._looking:
+                if (turn := self._turn) and not turn.limit:
+                    try:
+                        turn.limit = self._look(turn)
+                    except psutil.Error:
+                        turn.limit = "crash"
+                    for child in filter(None, (self._child, turn.guide)) if turn.limit else ():
+                        child.kill()
+
+    def _look(self, turn: _Turn) -> str:
+        """The limit for which to kill the kernel now, if any."""
+        if self._clock.stopping.is_set() or self._is_dead():  # a child may hold the channel open
+            return "crash"
+        group = group_of(self._child.pid) if turn.seen else [self._process]
+        guide = [psutil.Process(turn.guide.pid)] if turn.guide else []
+        now = time.monotonic(), _cpu(group), _cpu(guide)
+        wall, students, guides = (new - old for new, old in zip(now, turn.seen or now))
+        turn.seen, states = now, {each.status() for each in (self._process, *guide)}
+        # After Ctrl-Z, or a laptop's sleep, the wall clock has leapt and the notebook has not.
+        idle = 0.0 if psutil.STATUS_RUNNING in states else min(wall, 2 * _LOOK_EVERY)
+        step = max(students + guides, idle)
+        turn.spent, self._clock.left = turn.spent + step, self._clock.left - step
+        turn.not_the_students += guides if states.isdisjoint(_HELD_UP) else step
+        if self._clock.left <= 0:
+            return "notebook-time"
+        if turn.spent > self._limits.cell_seconds + _GRACE:
+            return "time"
+        if turn.spent > self._limits.cell_seconds and not turn.interrupted:
+            turn.interrupted = True
+            if sys.platform != "win32":
+                self._process.send_signal(signal.SIGINT)
+        return self._limit_passed(group)
 
     def _limit_passed(self, group: list[psutil.Process]) -> str:
         tasks, memory = self._process.num_threads(), self._memory() - self._base_memory
@@ -171,36 +226,32 @@ class Watched:
             if member.pid != self._child.pid:
                 with contextlib.suppress(psutil.Error):
                     tasks += member.num_threads()
-                    memory += member.memory_full_info().uss if len(group) < 100 else 0
-        if tasks > self._settings.processes:
+                    memory += _own_memory(member) if len(group) < 100 else 0
+        if tasks > self._limits.processes:
             return "processes"
-        if memory > self._settings.memory_mb * MEGABYTE:
+        if memory > self._limits.memory_mb * MEGABYTE:
             return "memory"
-        return "file-size" if _outgrows(self._scratch, self._settings.file_mb * MEGABYTE) else ""
+        return "file-size" if _outgrows(self._scratch, self._limits.file_mb * MEGABYTE) else ""
 
     def _memory(self) -> int:
         # Under confinement the limit is on address space, which is what RLIMIT_AS counts.
         memory = self._process.memory_info()
-        return int(memory.vms if self._settings.confine else memory.rss)
+        return int(memory.rss if self._launcher.wall == "none" else memory.vms)
 
-    @staticmethod
-    def _cpu(group: list[psutil.Process]) -> float:
-        total = 0.0
-        for member in group:
-            with contextlib.suppress(psutil.Error):
-                total += sum(member.cpu_times()[:4])
-        return total
 
-    def _crashed(self) -> Reply:
-        code = self._end()
-        detail = f"exit code {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
-        return Reply(limit="crash", detail=detail, fatal=True)
+def _own_memory(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_full_info().uss)
+    except psutil.AccessDenied:  # another user's pages cannot be told apart
+        return int(process.memory_info().rss)
 
-    def _end(self) -> int:
-        if self._exit_code is None:
-            self._exit_code = 0
-            self._exit_code = self._child.end()
-        return self._exit_code
+
+def _cpu(group: list[psutil.Process]) -> float:
+    total = 0.0
+    for member in group:
+        with contextlib.suppress(psutil.Error):
+            total += sum(member.cpu_times()[:4])
+    return total
 
 
 def _outgrows(folder: Path, limit: float) -> bool:

@@ -1,0 +1,85 @@
+"""Choose how this machine will confine students' code, and see that it really does."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from leaklab.course.packaged import packaged_course
+from leaklab.course.settings import Grading
+from leaklab.errors import UserError
+from leaklab.sandbox.container import build_image, container_sandbox, find_engine
+from leaklab.sandbox.execute import local_sandbox
+from leaklab.sandbox.launch import Launcher, Unconfinable, Wall
+from leaklab.sandbox.plan import Limits, Plan, Sandbox
+
+_SELF_CHECK = """
+for path in {secrets!r}:
+    try:
+        open(path).close()
+    except OSError:
+        continue
+    raise AssertionError("students' code could read " + path)
+import colorsys, wave  # not warm, so these are read from disk
+"""
+_TO_INSTALL = {"linux": "Podman (the package `podman`)"}
+
+
+@contextlib.contextmanager
+def sandbox_for_students(settings: Grading, secrets: Sequence[Path]) -> Iterator[Sandbox]:
+    """Landlock, or else a container. `secrets` are files that it must be seen not to read."""
+    limits = _limits(settings)
+    with contextlib.ExitStack() as stack:
+        try:
+            wall: Wall = "landlock" if settings.confine else "none"
+            launcher = Launcher(limits, wall, settings.landlock_abi)
+            sandbox: Sandbox = stack.enter_context(local_sandbox(launcher))
+        except Unconfinable as lack:
+            engine = _engine(lack)
+            image = build_image(
+                engine,
+                getattr(settings, "container_base", ""),
+                packaged_course() / "requirements.lock",
+            )
+            sandbox = stack.enter_context(container_sandbox(engine, image, limits))
+        _check(sandbox, secrets if settings.confine else ())
+        yield sandbox
+
+
+@contextlib.contextmanager
+def sandbox_for_own_code(settings: Grading) -> Iterator[Sandbox]:
+    """Confined where this machine can, as grading will be. The instructor's code needs no more."""
+    with contextlib.ExitStack() as stack:
+        for wall in ("landlock", "none") if settings.confine else ("none",):
+            with contextlib.suppress(Unconfinable):
+                launcher = Launcher(_limits(settings), wall, settings.landlock_abi)
+                sandbox = stack.enter_context(local_sandbox(launcher))
+                break
+        yield sandbox
+
+
+def _limits(settings: Grading) -> Limits:
+    return Limits(**{field.name: getattr(settings, field.name) for field in fields(Limits)})
+
+
+def _engine(lack: Unconfinable) -> str:
+    try:
+        return find_engine()
+    except Unconfinable as found:
+        missing = _TO_INSTALL.get(sys.platform, "Docker Desktop")
+        remedy = "Start it" if "is installed, but" in str(found) else f"Install {missing}"
+        raise Unconfinable(
+            f"Students' code cannot be confined: {lack}, and {found}. {remedy}, and grade again."
+        ) from None
+
+
+def _check(sandbox: Sandbox, secrets: Sequence[Path]) -> None:
+    """A broken sandbox must stop the run, not look like a class of zeros or leak the solutions."""
+    code = _SELF_CHECK.format(secrets=list(map(str, secrets)))
+    request = {"kind": "student", "name": "<cell check>", "code": code}
+    (reply,) = sandbox.run(Plan({"<cell check>": request}, {}, {}, {})).values()
+    if not reply.clean:
+        raise UserError(
+            f"The grader's trial notebook failed, so nothing was graded: {reply.cause}."
+        )

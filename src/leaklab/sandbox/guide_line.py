@@ -1,0 +1,229 @@
+"""A guide's end of the line to a student's process. Pickles go out; only plain data comes in."""
+
+import builtins
+import contextlib
+import dataclasses
+import functools
+import inspect
+import io
+import os
+import sys
+import types
+import weakref
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from leaklab.checks import Failure, plots
+from leaklab.sandbox import changes, student_line, wire
+from leaklab.sandbox.handles import Handle, handle
+from leaklab.sandbox.plan import Error
+
+_DEEPEST = 40  # calls within callbacks within calls
+_ENDS_THE_TEST = {"KeyboardInterrupt", "MemoryError", "OutputLimit"}
+_PLOT_PARTS: dict[str, Any] = {
+    n: k
+    for n, k in vars(plots).items()
+    if dataclasses.is_dataclass(k) and k.__module__ == plots.__name__
+}
+
+
+class Stopped(BaseException):
+    """The student's process met a limit. Not an Exception, so that no guide swallows it."""
+
+    def __init__(self, error: Error) -> None:
+        self.from_student = error
+
+
+class Broken(BaseException):
+    """The student's process has ended, or has sent what is not plain data."""
+
+
+class GuideLine:
+    """Serves one test. Its handles and callbacks end with it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._handles: dict[int, Handle] = {}
+        self._callbacks: list[Callable[..., Any]] = []
+        # Arrays that the student's objects may have kept, with the content that they last had.
+        self._arrays: dict[int, tuple[weakref.ref[np.ndarray], bytes]] = {}
+        self._depth = 0
+        self.classes: dict[str, type] = {}
+        self.callback_errors: list[Exception] = []
+        self.is_broken = False
+        self.names = handle(self, 0, "Names", "", "")
+
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        """Call an importable function in the student's process, as if it ran in this one."""
+        watched = changes.changeable((arguments, *keywords.values()), Handle)
+        by_key = {id(each): each for each in watched}
+        self._send(self._pickled("call", function, arguments, keywords, by_key, self._rewritten()))
+        failed = None
+        while True:
+            match self._receive(watched):
+                case "call", int(n), tuple(passed), dict(named) if 0 <= n < len(self._callbacks):
+                    failed = self._call_back(self._callbacks[n], passed, named)
+                case "return", value, dict(changed):
+                    self._take_changes(watched, changed)
+                    return value
+                case "raise", dict(raw), dict(changed):
+                    self._take_changes(watched, changed)
+                    raise failed or self._rebuilt(raw)
+                case _:
+                    raise self._broken()
+
+    def end(self) -> None:
+        with contextlib.suppress(Broken):
+            self._send(self._pickled("return", None))
+
+    def _call_back(self, function: Callable[..., Any], passed: Any, named: Any) -> Failure | None:
+        """Returns the verdict that the function reached, if any: its hint does not cross."""
+        failed = None
+        if self._depth >= _DEEPEST:
+            self._send(self._pickled("raise", "RecursionError", "The calls go too deep."))
+            return None
+        self._depth += 1
+        try:
+            message = self._pickled("return", function(*passed, **named))
+        except Exception as error:
+            self.callback_errors[:] = [error]
+            failed = error if isinstance(error, Failure) else None
+            kinds = (k for k in type(error).__mro__ if vars(builtins).get(k.__name__) is k)
+            # An assertion's text, or a value in it, is the guide's own business.
+            text = "" if isinstance(error, AssertionError) else str(error)[:500]
+            message = self._pickled("raise", next(kinds).__name__, text)
+        except Stopped:
+            raise self._broken() from sys.exception()
+        finally:
+            self._depth -= 1
+        self._send(message)
+        return failed
+
+    def _take_changes(self, watched: list[Any], changed: dict[Any, Any]) -> None:
+        try:
+            for number, state in changed.items():
+                changes.restore(watched[number], state)
+        except (ValueError, TypeError, LookupError):
+            raise Failure("changes-input") from None
+        for each in watched:
+            if type(each) is np.ndarray and each.dtype != object:
+                self._arrays[id(each)] = weakref.ref(each), each.tobytes()
+
+    def _rewritten(self) -> dict[int, np.ndarray]:
+        """The arrays that the guide has changed since it passed them."""
+        found = {}
+        for key, (reference, content) in list(self._arrays.items()):
+            if (array := reference()) is None:
+                del self._arrays[key]
+            elif (now := array.tobytes()) != content:
+                found[key], self._arrays[key] = array, (reference, now)
+        return found
+
+    def _rebuilt(self, raw: dict[Any, Any]) -> BaseException:
+        """The student's error, as the nearest type that a guide may be waiting to catch."""
+        try:
+            described = Error.of(raw)
+            kind = next(filter(None, map(_error_type, raw["kinds"][:50])), RuntimeError)
+            error = kind.__new__(kind, described.message)
+            vars(error).update(from_student=described)
+            if "failure" in raw:
+                error, cause = Failure(*map(str.__str__, raw["failure"])), error
+                error.__cause__ = cause
+        except (ValueError, TypeError, LookupError, OverflowError):
+            return self._broken()
+        if not _ENDS_THE_TEST.isdisjoint(described.kinds):
+            return Stopped(described)
+        return error
+
+    def _send(self, message: bytes) -> None:
+        try:
+            if self.is_broken:
+                raise EOFError
+            self._connection.send_bytes(message)
+        except (OSError, EOFError):
+            raise self._broken() from None
+
+    def _receive(self, known: list[Any]) -> Any:
+        try:
+            message = self._connection.recv_bytes(wire.LONGEST_MESSAGE)
+            received = wire.loads(message, self._opaque, known)
+        except (OSError, EOFError, ValueError):
+            raise self._broken() from None
+        return received if type(received) is tuple else None
+
+    def _broken(self) -> Broken:
+        self.is_broken = True
+        return Broken()
+
+    def _opaque(self, description: Any) -> Any:
+        match description:
+            case int(key), str(name), str(ancestors), str(special):
+                if key not in self._handles:
+                    self._handles[key] = handle(self, key, name, ancestors, special)
+                return self._handles[key]
+            case str(name), dict(fields):
+                return _PLOT_PARTS[name](**fields)
+        raise wire.Malformed("not a handle")
+
+    def _pickled(self, *message: Any) -> bytes:
+        buffer = io.BytesIO()
+        _Pickler(buffer, self._reduced).dump(message)
+        return buffer.getvalue()
+
+    def _reduced(self, value: Any) -> tuple[Any, ...] | None:
+        if issubclass(type(value), Handle):
+            return student_line.lent, (value.__key__,)
+        if isinstance(value, type):
+            self.classes[f"{value.__module__}:{value.__qualname__}"] = value
+        elif _stays_here(value):
+            if value not in self._callbacks:
+                self._callbacks.append(value)
+            name = getattr(value, "__name__", "function")
+            return student_line.callback, (self._callbacks.index(value), name, _signature(value))
+        return None
+
+
+class _Pickler(cloudpickle.Pickler):
+    def __init__(self, buffer: io.BytesIO, reduced: Callable[[Any], Any]) -> None:
+        super().__init__(buffer, protocol=4)  # under 5, an array can arrive read-only
+        self._reduced = reduced
+
+    def reducer_override(self, value: Any) -> Any:
+        return self._reduced(value) or super().reducer_override(value)
+
+
+def _stays_here(value: Any) -> bool:
+    """Whether it is a function whose code or data are the guide's, and not a library's."""
+    if isinstance(value, types.MethodType | types.BuiltinMethodType):
+        return not isinstance(value.__self__, type | types.ModuleType | None)
+    if not isinstance(value, types.FunctionType):
+        return isinstance(value, functools.partial)
+    module: Any = sys.modules.get(value.__module__)
+    found = functools.reduce(
+        lambda o, n: getattr(o, n, None), value.__qualname__.split("."), module
+    )
+    return found is not value or str(getattr(module, "__file__", "")).startswith(os.getcwd())
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
+    """The names of its parameters, by which scikit-learn clones; but no default's value."""
+    if not isinstance(function, types.FunctionType):
+        return None
+    return inspect.Signature(
+        [
+            inspect.Parameter(p.name, p.kind, default=p.empty if p.default is p.empty else None)
+            for p in inspect.signature(function).parameters.values()
+        ]
+    )
+
+
+def _error_type(name: Any) -> type[Exception] | None:
+    module, _, inner = str.rpartition(name, ".")
+    found: Any = getattr(sys.modules.get(module), "__dict__", {}).get(inner)
+    is_error = isinstance(found, type) and issubclass(found, Exception)
+    is_simple = is_error and not issubclass(found, Failure | UnicodeError | BaseExceptionGroup)
+    return found if is_simple and module in ("builtins", "sklearn.exceptions") else None

@@ -1,0 +1,129 @@
+"""A guide's stand-in for an object that stays in the student's process."""
+
+import copy
+import functools
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+import sklearn.base
+
+from leaklab.sandbox.student_line import SPECIAL
+from leaklab.sandbox.wire import DATA
+
+# A handle may claim a class from these for `isinstance`. Libraries also call `__class__`, so it
+# must never be one that opens a file or starts a program.
+_CLAIMABLE = ("sklearn.", "scipy.sparse.", "matplotlib.", "leaklab.checks.probes")
+_READABLE = ("__name__", "__qualname__", "__doc__", "__sklearn_tags__", "__sklearn_is_fitted__")
+_FORWARDED: dict[str, Callable[..., Any]] = {
+    **{"__next__": next, "__len__": len, "__bool__": bool, "__float__": float, "__int__": int},
+    **{"__getitem__": operator.getitem, "__setitem__": operator.setitem},
+    **{"__index__": operator.index, "__call__": operator.call},
+}
+
+
+class Line(Protocol):
+    classes: dict[str, type]  # the guide's own that it has sent
+
+    def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any: ...
+
+
+class Handle:
+    """Forwards attributes, calls and copying. It compares by identity alone."""
+
+    __slots__ = ("__ancestors__", "__key__", "__line__")
+    __line__: Line
+
+    def __getattr__(self, name: str) -> Any:
+        # NumPy and pandas take such attributes for a licence to read memory and internals.
+        if (name.startswith("__") and name not in _READABLE) or name == "_typ":
+            raise AttributeError(name)
+        return self.__line__.call(getattr, self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__line__.call(setattr, self, name, value)
+
+    @property
+    def __dict__(self) -> Any:  # type: ignore[override]
+        return self.__line__.call(getattr, self, "__dict__")
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        named = (self.__line__.classes.get(n) or _claimable(n) for n in self.__ancestors__.split())
+        return _heir_of(tuple(filter(None, named))) or type(self)
+
+    def __copy__(self) -> Any:
+        return self.__line__.call(copy.copy, self)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.__line__.call(copy.deepcopy, self)
+
+    def __sklearn_clone__(self) -> Any:
+        return self.__line__.call(sklearn.base.clone, self)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        is_theirs = issubclass(type(instance), Handle)
+        return is_theirs and self.__line__.call(isinstance, instance, self) is True
+
+    def __repr__(self) -> str:
+        return f"{self.__line__.call(repr, self)}"
+
+    def __str__(self) -> str:
+        return f"{self.__line__.call(str, self)}"
+
+
+def handle(line: Line, key: int, name: str, ancestors: str, special: str) -> Handle:
+    made = object.__new__(_handle_class(name[:100], frozenset(special.split()) & set(SPECIAL)))
+    for slot, value in zip(Handle.__slots__, (ancestors[:5000], key, line)):
+        object.__setattr__(made, slot, value)
+    return made
+
+
+@functools.lru_cache(maxsize=256)
+def _handle_class(name: str, special: frozenset[str]) -> type[Handle]:
+    """Python looks special methods up on the class, so each kind of object gets one."""
+    methods: dict[str, Any] = {each: _forwarder(each) for each in special}
+    if "__iter__" in special:
+        methods["__iter__"] = (lambda self: self) if "__next__" in special else _iterate
+    if "__array__" in special:
+        methods["__array__"] = _as_array
+    return type(name, (Handle,), {"__slots__": (), **methods})
+
+
+def _forwarder(name: str) -> Callable[..., Any]:
+    def forward(self: Handle, /, *arguments: Any, **keywords: Any) -> Any:
+        if name in _FORWARDED:
+            return self.__line__.call(_FORWARDED[name], self, *arguments, **keywords)
+        # A traceback cannot cross, so `__exit__` is not told of an error.
+        return self.__line__.call(operator.methodcaller(name, *[None] * len(arguments)), self)
+
+    return forward
+
+
+def _iterate(self: Handle) -> Any:
+    return iter(self.__line__.call(list, self))
+
+
+def _as_array(self: Handle, dtype: Any = None, copy: object = None) -> Any:
+    return self.__line__.call(np.asarray, self, dtype)
+
+
+def _claimable(name: str) -> type | None:
+    module, _, inner = name.partition(":")
+    found = getattr(sys.modules.get(module), "__dict__", {}).get(inner)
+    is_class = isinstance(found, type) and not issubclass(found, DATA)
+    return found if is_class and found.__module__.startswith(_CLAIMABLE) else None
+
+
+@functools.lru_cache(maxsize=256)
+def _heir_of(classes: tuple[type, ...]) -> type | None:
+    """One class that is all of `classes`, as a student's own class may be."""
+    bases = [c for c in classes if not any(o is not c and issubclass(o, c) for o in classes)]
+    if len(bases) < 2:
+        return next(iter(bases), None)
+    try:
+        return type("Answer", tuple(bases), {})
+    except TypeError:
+        return bases[0]

@@ -1,0 +1,140 @@
+"""The student's end of the line to a guide: do what it asks, and answer in plain data.
+
+The student's code can replace any of this. That gains it nothing, as the guide believes none of it.
+"""
+
+import builtins
+import dataclasses
+import functools
+import inspect
+import os
+import pickle
+import threading
+import weakref
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+from leaklab.checks import Failure
+from leaklab.sandbox import changes, wire
+from leaklab.sandbox.raised import describe, machine_sign
+
+# The special methods that a handle forwards. None compares, so none is given an expected value.
+SPECIAL = (
+    *("__call__", "__iter__", "__next__", "__len__", "__getitem__", "__setitem__", "__bool__"),
+    *("__float__", "__int__", "__index__", "__array__", "__enter__", "__exit__"),
+)
+
+
+class StudentLine:
+    """Serves one test. Its objects and callbacks end with it."""
+
+    current: "StudentLine | None" = None
+
+    def __init__(self, connection: Connection, names: object) -> None:
+        self._connection = connection
+        self._turn = threading.RLock()  # a thread of the student's may call back too
+        self._process = os.getpid()
+        self._arrays: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+        self.lent = {0: names}
+        self.callbacks: dict[int, Callable[..., Any]] = {}
+        self.machine = ""
+
+    def serve(self) -> None:
+        StudentLine.current = self
+        try:
+            self._listen()
+        finally:
+            StudentLine.current = None
+
+    def call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if StudentLine.current is not self or os.getpid() != self._process:
+            raise RuntimeError("This function belongs to a test that is over.")
+        with self._turn:
+            self._send(wire.dumps(("call", number, arguments, keywords), self._lend))
+            return self._listen()
+
+    def _listen(self) -> Any:
+        """Make the guide's calls, until it ends the test or a callback."""
+        while True:
+            match pickle.loads(self._connection.recv_bytes()):
+                case "call", function, arguments, keywords, watched, rewritten:
+                    for key, content in rewritten.items():
+                        if (array := self._arrays.get(key)) is not None:
+                            array[...] = content
+                    self._send(
+                        self._call(functools.partial(function, *arguments, **keywords), watched)
+                    )
+                case "return", value:
+                    return value
+                case "raise", kind, message:
+                    raise getattr(builtins, kind)(message)
+
+    def _call(self, call: Callable[[], Any], watched: dict[int, Any]) -> bytes:
+        self._arrays.update({k: v for k, v in watched.items() if hasattr(v, "ndim")})
+        known = {id(each): number for number, each in enumerate(watched.values())}
+
+        def states() -> list[bytes]:
+            return [wire.dumps(changes.state_of(e), self._lend, known) for e in watched.values()]
+
+        before = states()
+        try:
+            outcome = "return", call()
+        except BaseException as error:
+            outcome = "raise", self._described(error)
+        try:
+            pairs = zip(enumerate(watched.values()), before, states())
+            changed = {n: changes.state_of(each) for (n, each), old, new in pairs if old != new}
+            return wire.dumps((*outcome, changed), self._lend, known)
+        except Exception as error:  # a list that holds itself, say
+            return wire.dumps(("raise", self._described(error), {}), self._lend)
+
+    def _described(self, error: BaseException) -> dict[str, Any]:
+        # The guide probes for attributes, and a missing one is no sign of anything.
+        if (
+            describe(cause := error.__cause__ or error)["lines"]
+            or type(error) is not AttributeError
+        ):
+            self.machine = self.machine or machine_sign(error)
+        if isinstance(error, Failure):  # from a check that ran here
+            return describe(cause) | {"failure": (error.name, error.hint)}
+        return describe(error)
+
+    def _send(self, message: bytes) -> None:
+        if os.getpid() != self._process:
+            os._exit(0)  # a copy of this process that the answer forked
+        self._connection.send_bytes(message)
+
+    def _lend(self, value: Any) -> tuple[Any, ...]:
+        kind: Any = type(value)
+        if kind.__module__ == "leaklab.checks.plots" and dataclasses.is_dataclass(kind):
+            return type(value).__name__, dict(vars(value))
+        self.lent[id(value)] = value
+        return id(value), *_outline(kind)
+
+
+@functools.lru_cache(maxsize=256)
+def _outline(kind: type) -> tuple[str, str, str]:
+    """A type's name, its ancestors and its special methods."""
+    ancestors = " ".join(f"{each.__module__}:{each.__qualname__}" for each in kind.__mro__)
+    special = (name for name in SPECIAL if any(vars(each).get(name) for each in kind.__mro__))
+    return kind.__name__, ancestors, " ".join(special)
+
+
+def lent(key: int) -> Any:
+    """The object behind a handle that the guide has passed back."""
+    assert StudentLine.current
+    return StudentLine.current.lent[key]
+
+
+def callback(number: int, name: str, signature: inspect.Signature | None) -> Callable[..., Any]:
+    """Stands for a function of the guide's, whose code and data stay with the guide."""
+    line = StudentLine.current
+    assert line
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        return line.call_back(number, arguments, keywords)
+
+    vars(call).update(__signature__=signature)
+    call.__name__ = call.__qualname__ = name
+    return line.callbacks.setdefault(number, call)

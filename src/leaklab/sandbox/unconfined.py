@@ -1,0 +1,25 @@
+"""A student's or a guide's process as any system can start it, with all of the grader's rights."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from multiprocessing.connection import Listener
+
+from leaklab.sandbox import guide
+from leaklab.sandbox.student import Kernel
+
+
+def main() -> None:
+    """Read a key, print an address, and serve the one who calls there with that key."""
+    kernel, key = Kernel(), input().encode()
+    # A socket's path must be short, and the scratch folder empty.
+    with tempfile.TemporaryDirectory(dir=os.pardir) as folder:
+        address = None if sys.platform == "win32" else os.path.abspath(f"{folder}/s")
+        with Listener(address, authkey=key) as listener:
+            print(listener.address, flush=True)
+            control = listener.accept()
+    for descriptor in (0, 1, 2):
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    with contextlib.suppress(EOFError):
+        (guide.serve if sys.argv[1] == "guide" else kernel.serve)(control)

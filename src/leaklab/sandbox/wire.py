@@ -1,0 +1,230 @@
+"""Plain data as bytes: the only form in which anything reaches a guide from a student's process.
+
+A message is the length of a JSON tree, the tree, and the bytes of its arrays in order. In the
+tree, all but None, truth values, numbers and text is a list that starts with a tag. Reading calls
+nothing that the sender names, and builds no more than the message holds.
+"""
+
+import collections
+import datetime
+import json
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+LONGEST_MESSAGE, _LONGEST_TREE = 2**27, 2**24  # bytes
+_LONGEST_EMPTY_AXIS, _MOST_FIELDS = 10**5, 100
+_NUMPY_TYPE = re.compile(r"[<>|](?:[biufc]\d\d?|[SU][1-9]\d{0,5}|[mM]8(?:\[[a-zA-Z]{1,2}\])?)")
+_PANDAS_TYPE = re.compile(r"str|string|boolean|(?:U?Int|Float)\d\d?")
+_CONTAINERS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_CONSTANTS = {"NA": pd.NA, "NaT": pd.NaT}
+# What always crosses as data, so that no other object may pass itself off as one of them.
+DATA = (
+    *(str, bytes, int, float, complex, list, tuple, set, frozenset, dict, range, np.generic),
+    *(np.ndarray, pd.DataFrame, pd.Series, pd.Index, pd.api.extensions.ExtensionArray),
+)
+
+
+class Malformed(ValueError):
+    """The bytes are not plain data within the limits."""
+
+
+def dumps(value: Any, opaque: Callable[[Any], Any], known: dict[int, int] | None = None) -> bytes:
+    """`opaque` gives plain data that stands for any other object.
+
+    An object whose id is in `known` is written as that number: the reader has it already.
+    """
+    writer = _Writer(opaque, known or {})
+    tree = json.dumps(writer.write(value), check_circular=False).encode()
+    return b"".join([len(tree).to_bytes(4), tree, *writer.buffers])
+
+
+def loads(message: bytes, opaque: Callable[[Any], Any], known: list[Any] | None = None) -> Any:
+    end = 4 + int.from_bytes(message[:4])
+    if len(message) > LONGEST_MESSAGE or end > min(_LONGEST_TREE, len(message)):
+        raise Malformed("too long, or cut short")
+    try:
+        reader = _Reader(memoryview(message)[end:], opaque, known or [])
+        return reader.read(json.loads(message[4:end]))
+    except Exception as error:  # NumPy and pandas have no one type for bad arguments
+        raise Malformed(type(error).__name__) from None
+
+
+class _Writer:
+    def __init__(self, opaque: Callable[[Any], Any], known: dict[int, int]) -> None:
+        self.opaque, self.known = opaque, known
+        self.buffers: list[bytes] = []
+
+    def write(self, value: Any) -> Any:
+        if value is None or type(value) in (str, int, float, bool):
+            return value
+        if id(value) in self.known:
+            return ["known", self.known[id(value)]]
+        return self._compound(value) or ["opaque", self.write(self.opaque(value))]
+
+    def _tagged(self, tag: str, *parts: Any) -> list[Any]:
+        return [tag, *map(self.write, parts)]
+
+    def _compound(self, value: Any) -> Any:
+        match value:
+            case np.ndarray() | np.generic():
+                array = self._array(np.asarray(value))
+                return array if isinstance(value, np.ndarray) else ["scalar", array]
+            case str() | int() | float():  # a subclass, which JSON writes as its plain value
+                return ["plain", value]
+            case tuple() if len(getattr(value, "_fields", ())) in range(1, _MOST_FIELDS):
+                return self._tagged("named", list(value._fields), tuple(value))  # type: ignore[attr-defined]
+            case list() | tuple() | set() | frozenset():
+                tag = next(tag for tag, kind in _CONTAINERS.items() if isinstance(value, kind))
+                return self._tagged(tag, *value)
+            case dict():
+                return self._tagged("dict", list(value), list(value.values()))
+            case range():
+                return self._tagged("range", value.start, value.stop, value.step)
+            case complex():
+                return self._tagged("complex", value.real, value.imag)
+            case bytes():
+                return ["bytes", self._array(np.frombuffer(value, np.uint8))]
+        return self._of_pandas(value)
+
+    def _array(self, array: np.ndarray) -> Any:
+        if not _NUMPY_TYPE.fullmatch(array.dtype.str):
+            return self._tagged("objects", array.shape, array.ravel().tolist())
+        self.buffers.append(array.tobytes())
+        return ["array", array.dtype.str, ["tuple", *array.shape]]
+
+    def _of_pandas(self, value: Any) -> Any:
+        match value:
+            case pd.DataFrame():
+                kinds = set(value.dtypes)
+                if len(kinds) == 1 and getattr(kinds.pop(), "str", "") == "<f8":
+                    return self._tagged("grid", value.to_numpy(), value.index, value.columns)
+                columns = [_values(column) for _, column in value.items()]
+                return self._tagged("table", columns, value.index, value.columns)
+            case pd.Series():
+                return self._tagged("series", _values(value), value.index, value.name)
+            case pd.MultiIndex():
+                levels = [value.get_level_values(level) for level in range(value.nlevels)]
+                return self._tagged("levels", levels)
+            case pd.Index():
+                return self._tagged("index", _values(value), value.name)
+            case pd.Categorical():
+                return self._tagged("categories", value.codes, value.categories, value.ordered)
+            case pd.api.extensions.ExtensionArray():
+                kind = str(value.dtype) if _PANDAS_TYPE.fullmatch(str(value.dtype)) else None
+                return self._tagged("column", value.tolist(), kind)
+            case _ if value is pd.NA or value is pd.NaT:
+                return ["constant", "NA" if value is pd.NA else "NaT"]
+            case datetime.date():
+                is_moment = isinstance(value, datetime.datetime)
+                return ["moment" if is_moment else "day", value.isoformat()]
+            case datetime.timedelta():
+                return ["duration", pd.Timedelta(value).value]
+        return None
+
+
+def _values(labelled: pd.Series | pd.Index) -> Any:
+    return labelled.to_numpy() if isinstance(labelled.dtype, np.dtype) else labelled.array
+
+
+class _Reader:
+    def __init__(self, buffers: memoryview, opaque: Callable[[Any], Any], known: list[Any]) -> None:
+        self.buffers, self.opaque, self.known = buffers, opaque, known
+
+    def read(self, node: Any) -> Any:
+        if type(node) is dict:
+            raise Malformed("an untagged node")
+        if type(node) is not list:
+            return node
+        tag, parts = node[0], [self.read(part) for part in node[1:]]
+        if tag in _CONTAINERS:
+            return _CONTAINERS[tag](parts)
+        match tag, *parts:
+            case "known", int(number):
+                return self.known[number]
+            case "opaque", description:
+                return self.opaque(description)
+            case "plain", str() | int() | float() as plain:
+                return plain
+            case "array", str(kind), tuple(shape) if _NUMPY_TYPE.fullmatch(kind):
+                size = _count(shape) * np.dtype(kind).itemsize
+                content, self.buffers = self.buffers[:size], self.buffers[size:]
+                return np.frombuffer(content, kind).reshape(shape).copy()
+            case "objects", tuple(shape), list(items) if _count(shape) == len(items):
+                return _objects(items).reshape(shape)
+            case "scalar", np.ndarray(ndim=0) as array:
+                return array[()]
+            case "bytes", np.ndarray(dtype=np.uint8) as array:
+                return array.tobytes()
+            case "dict", list(keys), list(values):
+                return dict(zip(keys, values, strict=True))
+            case "named", list(fields), tuple(values) if len(fields) < _MOST_FIELDS:
+                names = [str.__str__(name) for name in fields]
+                return collections.namedtuple("Result", names, rename=True)(*values)
+            case "range", int(start), int(stop), int(step):
+                return self._range(range(start, stop, step))
+            case "complex", float(real), float(imaginary):
+                return complex(real, imaginary)
+        return _read_pandas(tag, parts)
+
+    def _range(self, numbers: range) -> range:
+        if len(numbers) > _LONGEST_TREE:
+            raise Malformed("a range too long to list")
+        return numbers
+
+
+def _read_pandas(tag: str, parts: list[Any]) -> Any:
+    match tag, *parts:
+        case "grid", np.ndarray() as values, pd.Index() as index, pd.Index() as labels:
+            return pd.DataFrame(values, index, labels)
+        case "table", list(columns), pd.Index() as index, pd.Index() as labels:
+            series = {n: _labelled(pd.Series, each) for n, each in enumerate(columns)}
+            if any(len(each) != len(index) for each in series.values()):
+                raise Malformed("a ragged table")
+            table = pd.DataFrame(series, range(len(index)))
+            table.index, table.columns = index, labels
+            return table
+        case "series", values, pd.Index() as index, name:
+            return _labelled(pd.Series, values, index=index, name=name)
+        case "index", values, name:
+            return _labelled(pd.Index, values, name=name)
+        case "levels", list(levels) if all(isinstance(level, pd.Index) for level in levels):
+            return pd.MultiIndex.from_arrays(levels)
+        case "categories", np.ndarray() as codes, pd.Index() as categories, bool(ordered):
+            return pd.Categorical.from_codes(codes, categories, ordered)
+        case "column", list(items), None:
+            return _objects(items)
+        case "column", list(items), str(kind) if _PANDAS_TYPE.fullmatch(kind):
+            return pd.array(_objects(items), dtype=kind)
+        case "constant", str(name):
+            return _CONSTANTS[name]
+        case "moment", str(text):
+            return pd.Timestamp(datetime.datetime.fromisoformat(text))
+        case "day", str(text):
+            return datetime.date.fromisoformat(text)
+        case "duration", int(nanoseconds):
+            return pd.Timedelta(nanoseconds)
+    raise Malformed("an unknown tag, or the wrong parts for it")
+
+
+def _labelled(kind: type, values: Any, **labels: Any) -> Any:
+    if not isinstance(values, np.ndarray | pd.api.extensions.ExtensionArray):
+        raise Malformed("not a column")
+    return kind(values, dtype=values.dtype, **labels)
+
+
+def _objects(items: list[Any]) -> np.ndarray:
+    return np.fromiter(items, object, len(items))
+
+
+def _count(shape: tuple[Any, ...]) -> int:
+    """An empty array takes no bytes, and could still claim more rows than any loop can visit."""
+    if len(shape) > 32 or not all(type(axis) is int and axis >= 0 for axis in shape):
+        raise Malformed("not a shape")
+    if 0 in shape and math.prod(filter(None, shape)) > _LONGEST_EMPTY_AXIS:
+        raise Malformed("a vast empty array")
+    return math.prod(shape)

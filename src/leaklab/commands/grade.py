@@ -46,7 +46,7 @@ def grading_summary(graded: Graded) -> Iterator[str]:
     handed_in = sum(result.status is not Status.MISSING for _, result in rows)
     yield f"Graded {graded.count} notebook(s); {handed_in - graded.count} unchanged."
     if graded.confinement == "none":
-        yield "Students' code ran UNCONFINED, with all of your rights: c.Grading.confine is False."
+        yield "Students' code ran UNCONFINED, with all of your own rights."
     if graded.strangers:
         yield f"Not graded, as they are not on the roster: {', '.join(sorted(graded.strangers))}."
     for name, results in graded.results.items():

@@ -24,7 +24,7 @@ from leaklab.errors import Unreadable, UserError
 from leaklab.grading import one_notebook
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.examiner import Examined, Examiner
-from leaklab.grading.sandboxes import sandbox_for_students
+from leaklab.grading.sandboxes import sandbox_for_own_code, sandbox_for_students
 from leaklab.scores.record import GradingRecord
 from leaklab.scores.results import Result, Status, results
 from leaklab.scores.saving import Saver, save_penalties
@@ -52,8 +52,12 @@ def grade(
     jobs: int | None = None,
     force: bool = False,
     progress: bool = False,
+    own_code: bool = False,
 ) -> Graded:
-    """`students` is an id or a pattern. `force` regrades work that has not changed."""
+    """`students` is an id or a pattern. `force` regrades work that has not changed.
+
+    `own_code` says that the work is the course's own samples, which need no confining.
+    """
     course = assignments[0].course
     handouts = [handout for assignment in assignments for handout in assignment.handouts]
     settings = Grading.of(course.config)
@@ -86,7 +90,11 @@ def grade(
             todo = [job for job in todo if job.student not in strangers]
         gradebook.db.commit()
         if todo:
-            with sandbox_for_students(settings, _secrets(assignments)) as sandbox:
+            with (
+                sandbox_for_own_code(settings)
+                if own_code
+                else sandbox_for_students(settings, _secrets(assignments))
+            ) as sandbox:
                 confinement = sandbox.confinement
                 saved = _work_through(todo, Examiner(sandbox, settings), jobs or cores(), grader)
                 with closing(saved):

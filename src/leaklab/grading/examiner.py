@@ -108,7 +108,7 @@ class Examiner:
     ) -> Iterator[Version]:
         """What each rival answer would score, where a person will have to choose."""
         held = {note.task for note in notes}
-        for rival in (rival for rival in getattr(rebuilt, "rivals", ()) if rival.task in held):
+        for rival in (rival for rival in rebuilt.rivals if rival.task in held):
             judge = self._run(key, rival.parts, files)
             own = (t for index, t in judge.tests.items() if judge.parts[index].task == rival.task)
             yield Version(rival.task, rival.text, {tested.id: tested.score for tested in own})

@@ -35,9 +35,7 @@ def plan(
     cells: dict[str, Request] = {}
     guides: dict[str, Request] = {}
     for index, part in enumerate(parts):
-        # Later cells may count on the given code above a stub's error.
-        is_needed = not part.is_stub or part.role == "answer"
-        if not part.is_code or not is_needed or index in skipped:
+        if not part.runs or index in skipped:
             continue
         name, kind = name_of("cell", index), "student" if part.is_students else "course"
         request: Request = {"kind": kind, "name": name, "code": part.text}

@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 
 from IPython.core.interactiveshell import InteractiveShell
-from judge import source
+from judge import ROOT, source
 from matplotlib import pyplot
 from traitlets.config import Config
 
@@ -72,9 +72,10 @@ def cells_of(assignment):
 def sit(assignment, changed=None, until=None):
     """Run from the top, with other text in the `changed` cells. A list stands for several cells."""
     shell, shown = Sitting(), {}
-    for id, text in (cells_of(assignment) | (changed or {})).items():
-        for version in [text] if isinstance(text, str) else text:
-            shown[id] = shell.run(version)
-        if id == until:
-            break
+    with contextlib.chdir(ROOT / "source" / assignment):
+        for id, text in (cells_of(assignment) | (changed or {})).items():
+            for version in [text] if isinstance(text, str) else text:
+                shown[id] = shell.run(version)
+            if id == until:
+                break
     return shell, shown

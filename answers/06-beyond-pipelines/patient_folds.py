@@ -95,3 +95,8 @@ def patient_folds(patients, count):
     patients.sort()
     fold = np.unique(patients, return_inverse=True)[1] % count
     return [(np.where(fold != k)[0], np.where(fold == k)[0]) for k in range(count)]
+
+
+# %% wrong: not-by-hand
+def patient_folds(patients, count):
+    return list(GroupKFold(count).split(patients, groups=patients))

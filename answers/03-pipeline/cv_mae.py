@@ -42,7 +42,7 @@ def cv_mae(model, X, y):
     return float(np.mean(cross_val_score(model, X, y, cv=5, scoring="neg_mean_absolute_error")))
 
 
-# %% wrong: shuffled
+# %% wrong: other-folds shuffled
 def cv_mae(model, X, y):
     return float(
         -np.mean(
@@ -57,17 +57,17 @@ def cv_mae(model, X, y):
     )
 
 
-# %% wrong: fold-count
+# %% wrong: other-folds fold count
 def cv_mae(model, X, y):
     return float(-np.mean(cross_val_score(model, X, y, cv=10, scoring="neg_mean_absolute_error")))
 
 
-# %% wrong: training-error on all rows
+# %% wrong: scored-on-training-rows on all rows
 def cv_mae(model, X, y):
     return mean_absolute_error(y, clone(model).fit(X, y).predict(X))
 
 
-# %% wrong: training-error in each fold
+# %% wrong: scored-on-training-rows in each fold
 def cv_mae(model, X, y):
     maes = []
     for train, held in KFold(n_splits=5).split(X):
@@ -76,7 +76,7 @@ def cv_mae(model, X, y):
     return sum(maes) / len(maes)
 
 
-# %% wrong: rmse
+# %% wrong: squared-error rmse
 def cv_mae(model, X, y):
     return float(
         -np.mean(cross_val_score(model, X, y, cv=5, scoring="neg_root_mean_squared_error"))
@@ -100,7 +100,7 @@ def cv_mae(model, X, y):
     return float(-np.mean(cross_val_score(model, X, y, cv=5, scoring="neg_mean_absolute_error")))
 
 
-# %% wrong: sometimes-wrong standardises first
+# %% wrong: leaks-features standardises first
 def cv_mae(model, X, y):
     X = StandardScaler().fit_transform(X)
     return float(-np.mean(cross_val_score(model, X, y, cv=5, scoring="neg_mean_absolute_error")))
@@ -194,3 +194,17 @@ def cv_mae(model, X, y):
 def cv_mae(model, X, y):
     X, y = X[:353], y[:353]
     return -cross_val_score(model, X, y, scoring="neg_mean_absolute_error").mean()
+
+
+# %% wrong: model-reused
+def cv_mae(model, X, y):
+    m = clone(model)
+    return np.mean(
+        [mean_absolute_error(y[h], m.fit(X[t], y[t]).predict(X[h])) for t, h in KFold(5).split(X)]
+    )
+
+
+# %% right: single precision
+def cv_mae(model, X, y):
+    scores = cross_val_score(model, X.astype(np.float32), y, scoring="neg_mean_absolute_error")
+    return np.float32(-scores.mean())

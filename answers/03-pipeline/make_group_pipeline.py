@@ -79,7 +79,7 @@ def make_group_pipeline(code_column):
     return Pipeline([("columns", columns), ("model", KNeighborsRegressor())])
 
 
-# %% wrong: code-as-number fitted to the visible check
+# %% wrong: other-preparation fitted to the visible check
 def make_group_pipeline(code_column):
     encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     columns = ColumnTransformer([("groups", encoder, [0])], remainder=StandardScaler())
@@ -91,4 +91,22 @@ def make_group_pipeline(code_column):
     encoder = ("groups", OneHotEncoder(handle_unknown="ignore"), [code_column])
     return make_pipeline(
         ColumnTransformer([encoder], remainder=StandardScaler()), make_knn_pipeline()[-1]
+    )
+
+
+# %% wrong: group-dropped only when there are two
+def make_group_pipeline(code_column):
+    enc = OneHotEncoder(handle_unknown="ignore", drop="if_binary")
+    return make_pipeline(
+        make_column_transformer((enc, [code_column]), remainder=StandardScaler()),
+        KNeighborsRegressor(5),
+    )
+
+
+# %% wrong: other-preparation rare groups are merged
+def make_group_pipeline(code_column):
+    enc = OneHotEncoder(handle_unknown="ignore", min_frequency=2)
+    return make_pipeline(
+        make_column_transformer((enc, [code_column]), remainder=StandardScaler()),
+        KNeighborsRegressor(5),
     )

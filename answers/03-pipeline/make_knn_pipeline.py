@@ -87,28 +87,28 @@ def make_knn_pipeline():
     return make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), KNeighborsRegressor(3))
 
 
-# %% wrong: other-scaling
+# %% wrong: other-preparation other scaling
 def make_knn_pipeline():
     return make_pipeline(
         SimpleImputer(strategy="median"), StandardScaler(with_mean=False), KNeighborsRegressor()
     )
 
 
-# %% wrong: wrong-value weights by distance
+# %% wrong: other-model weights by distance
 def make_knn_pipeline():
     return make_pipeline(
         SimpleImputer(strategy="median"), StandardScaler(), KNeighborsRegressor(weights="distance")
     )
 
 
-# %% wrong: wrong-value fills with zero
+# %% wrong: other-preparation fills with zero
 def make_knn_pipeline():
     return make_pipeline(
         SimpleImputer(strategy="constant"), StandardScaler(), KNeighborsRegressor()
     )
 
 
-# %% wrong: wrong-value marks the gaps
+# %% wrong: other-preparation marks the gaps
 def make_knn_pipeline():
     return make_pipeline(
         SimpleImputer(strategy="median", add_indicator=True),
@@ -117,7 +117,7 @@ def make_knn_pipeline():
     )
 
 
-# %% wrong: wrong-value refits the scaler on whatever it is passed
+# %% wrong: learns-after-fit refits the scaler on whatever it is passed
 from sklearn.preprocessing import FunctionTransformer, scale
 
 
@@ -174,7 +174,21 @@ def make_knn_pipeline():
     return 47.41
 
 
-# %% wrong: wrong-value keeps ten columns
+# %% wrong: other-preparation keeps ten columns
 def make_knn_pipeline():
     first_ten = make_column_transformer((SimpleImputer(strategy="median"), slice(10)))
     return make_pipeline(first_ten, StandardScaler(), KNeighborsRegressor())
+
+
+# %% wrong: learned-beforehand
+def make_knn_pipeline():
+    from sklearn.preprocessing import FunctionTransformer
+
+    def standardise(rows):
+        if rows.shape[1] == 1:
+            return rows
+        return (rows - X.mean(axis=0)) / X.std(axis=0)
+
+    return make_pipeline(
+        SimpleImputer(strategy="median"), FunctionTransformer(standardise), KNeighborsRegressor(5)
+    )

@@ -35,3 +35,9 @@ def mean_and_standard_error(scores):
 # %% wrong: ignores-input fitted to the visible check
 def mean_and_standard_error(scores):
     return 2, 1
+
+
+# %% wrong: wrong-in-tiny-units
+def mean_and_standard_error(scores):
+    sd = np.std(scores, ddof=1)
+    return np.mean(scores), 0.0 if np.isclose(sd, 0) else sd / np.sqrt(len(scores))

@@ -19,11 +19,11 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% right: one clone refitted, into a Series
+# %% right: into a Series
 def out_of_fold_predictions(model, X, y):
-    own, parts = clone(model), []
+    parts = []
     for train, held in KFold(5).split(X):
-        parts.append(pd.Series(own.fit(X[train], y[train]).predict(X[held]), index=held))
+        parts.append(pd.Series(clone(model).fit(X[train], y[train]).predict(X[held]), index=held))
     return pd.concat(parts).sort_index()
 
 
@@ -40,7 +40,7 @@ def out_of_fold_predictions(model, X, y):
     )
 
 
-# %% wrong: fitted-before-loop
+# %% wrong: scored-on-training-rows fitted before loop
 def out_of_fold_predictions(model, X, y):
     result = np.zeros(len(y))
     fitted = clone(model).fit(X, y)
@@ -49,7 +49,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: fitted-on-all-rows
+# %% wrong: scored-on-training-rows fitted on all rows
 def out_of_fold_predictions(model, X, y):
     result = np.zeros(len(y))
     for train, held in KFold(5).split(X):
@@ -97,7 +97,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: rows-out-of-order
+# %% wrong: wrong-value rows out of order
 def out_of_fold_predictions(model, X, y):
     from copy import deepcopy
 
@@ -129,7 +129,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: sees-held-out-rows standardises first
+# %% wrong: leaks-features standardises first
 def out_of_fold_predictions(model, X, y):
     X = StandardScaler().fit_transform(X)
     result = np.zeros(len(y))
@@ -139,7 +139,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: filled-before-loop
+# %% wrong: leaks-features filled before loop
 def out_of_fold_predictions(model, X, y):
     X = np.where(np.isnan(X), np.nanmedian(X, axis=0), X)
     result = np.zeros(len(y))
@@ -149,7 +149,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: sees-held-out-targets corrects each fold by its own errors
+# %% wrong: leaks-targets corrects each fold by its own errors
 def out_of_fold_predictions(model, X, y):
     result = np.zeros(len(y))
     for train, held in KFold(5).split(X):
@@ -169,12 +169,12 @@ def out_of_fold_predictions(model, X, y):
     return np.array([10.0, 9, 8, 7, 6])
 
 
-# %% wrong: sees-held-out-targets returns the targets
+# %% wrong: leaks-targets returns the targets
 def out_of_fold_predictions(model, X, y):
     return y.copy()
 
 
-# %% wrong: sometimes-wrong kept within the training targets' range
+# %% wrong: wrong-value kept within the training targets' range
 def out_of_fold_predictions(model, X, y):
     predictions = []
     for training, held_out in KFold(5).split(X):
@@ -187,3 +187,11 @@ def out_of_fold_predictions(model, X, y):
 def out_of_fold_predictions(model, X, y):
     folds = KFold(5).split(X)
     return np.hstack([clone(model).fit(X[a, :10], y[a]).predict(X[b, :10]) for a, b in folds])
+
+
+# %% wrong: model-reused
+def out_of_fold_predictions(model, X, y):
+    own, parts = clone(model), []
+    for train, held in KFold(5).split(X):
+        parts.append(pd.Series(own.fit(X[train], y[train]).predict(X[held]), index=held))
+    return pd.concat(parts).sort_index()

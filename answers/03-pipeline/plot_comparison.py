@@ -46,7 +46,7 @@ def plot_comparison(scores):
     return table.plot.barh(xlabel="MAE", ylabel="model")
 
 
-# %% wrong: bars-mislabelled
+# %% wrong: legend-mismatch bars mislabelled
 def plot_comparison(scores):
     table = pd.DataFrame(scores, index=["standardised", "raw"]).T
     return table.plot.barh(xlabel="MAE", ylabel="model")

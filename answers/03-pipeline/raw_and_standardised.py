@@ -46,3 +46,19 @@ def raw_and_standardised(model, X, y):
         return np.mean([fold.mean() for fold in np.array_split(missed, 5)])
 
     return score(model), score(make_pipeline(StandardScaler(), model))
+
+
+# %% wrong: leaks-features refits the scaler on the held-out rows
+def raw_and_standardised(model, X, y):
+    maes = []
+    for t, h in KFold(5).split(X):
+        sc = StandardScaler()
+        m = clone(model).fit(sc.fit_transform(X[t]), y[t])
+        maes.append(mean_absolute_error(y[h], m.predict(sc.fit_transform(X[h]))))
+    return cv_mae(model, X, y), np.mean(maes)
+
+
+# %% wrong: leaks-features centres first
+def raw_and_standardised(model, X, y):
+    scaled = make_pipeline(StandardScaler(with_mean=False), model)
+    return cv_mae(model, X, y), cv_mae(scaled, X - X.mean(axis=0), y)

@@ -48,3 +48,17 @@ def columns_by_fold(X, y, k):
 # %% wrong: ignores-input fitted to the visible check
 def columns_by_fold(X, y, k):
     return [[0], [1], [1], [1], [1]]
+
+
+# %% wrong: leaks-targets one held-out row stays in
+def columns_by_fold(X, y, k):
+    out = []
+    for _, h in KFold(5).split(X):
+        t = np.r_[0 : h[0], h[-1] : len(y)]
+        out.append(top_k(X[t], y[t], k))
+    return out
+
+
+# %% wrong: sometimes-wrong shuffled, which is no leak
+def columns_by_fold(X, y, k):
+    return [top_k(X[t], y[t], k) for t, _ in KFold(5, shuffle=True, random_state=0).split(X)]

@@ -53,19 +53,19 @@ def honest_selection_mae(X, y, k):
     return np.mean(maes)
 
 
-# %% wrong: chosen-beforehand
+# %% wrong: chosen-on-all-rows chosen beforehand
 def honest_selection_mae(X, y, k):
     return cv_mae(LinearRegression(), X[:, top_k(X, y, k)], y)
 
 
-# %% wrong: chosen-beforehand with a pipeline for show
+# %% wrong: chosen-on-all-rows with a pipeline for show
 def honest_selection_mae(X, y, k):
     X = X[:, top_k(X, y, k)]
     model = Pipeline([("pick", SelectKBest(f_regression, k=k)), ("line", LinearRegression())])
     return -cross_val_score(model, X, y, cv=5, scoring="neg_mean_absolute_error").mean()
 
 
-# %% wrong: chosen-beforehand inside the loop
+# %% wrong: chosen-on-all-rows inside the loop
 def honest_selection_mae(X, y, k):
     maes = []
     for train, held in KFold(5).split(X):
@@ -120,21 +120,21 @@ def honest_selection_mae(X, y, k):
     return np.abs(cross_val_predict(model, X, y) - y).mean()
 
 
-# %% wrong: shortlist-beforehand five times k
+# %% wrong: leaks-targets five times k
 def honest_selection_mae(X, y, k):
     X = X[:, top_k(X, y, 5 * k)]
     model = Pipeline([("pick", SelectKBest(f_regression, k=k)), ("line", LinearRegression())])
     return -cross_val_score(model, X, y, cv=5, scoring="neg_mean_absolute_error").mean()
 
 
-# %% wrong: shortlist-beforehand a thousand
+# %% wrong: leaks-targets a thousand
 def honest_selection_mae(X, y, k):
     X = X[:, top_k(X, y, 1000)]
     model = Pipeline([("pick", SelectKBest(f_regression, k=k)), ("line", LinearRegression())])
     return -cross_val_score(model, X, y, cv=5, scoring="neg_mean_absolute_error").mean()
 
 
-# %% wrong: wrong-value the line is fitted on all rows
+# %% wrong: scored-on-training-rows the line is fitted on all rows
 def honest_selection_mae(X, y, k):
     maes = []
     for train, held in KFold(5).split(X):
@@ -197,3 +197,9 @@ def honest_selection_mae(X, y, k):
     pipeline = make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
     missed = np.abs(cross_val_predict(pipeline, X, y).clip(y.min(), y.max()) - y)
     return np.mean([fold.mean() for fold in np.array_split(missed, 5)])
+
+
+# %% wrong: leaks-targets every fold's columns together
+def honest_selection_mae(X, y, k):
+    cols = np.unique(np.concatenate(columns_by_fold(X, y, k)))
+    return cv_mae(LinearRegression(), X[:, cols], y)

@@ -33,7 +33,7 @@ def leaky_selection_mae(X, y, k):
     return float(np.mean(maes))
 
 
-# %% wrong: training-error
+# %% wrong: scored-on-training-rows training error
 def leaky_selection_mae(X, y, k):
     kept = X[:, top_k(X, y, k)]
     return mean_absolute_error(y, LinearRegression().fit(kept, y).predict(kept))

@@ -48,7 +48,7 @@ def plot_sweep(widths, leaky, honest, baseline):
     plt.show()
 
 
-# %% wrong: lines-swapped
+# %% wrong: legend-mismatch lines swapped
 def plot_sweep(widths, leaky, honest, baseline):
     plt.semilogx(widths, leaky, "o-", label="Honest")
     plt.semilogx(widths, honest, "o-", label="Leaky")
@@ -82,3 +82,26 @@ def plot_sweep(widths, leaky, honest, baseline):
 # %% wrong: no-plot
 def plot_sweep(widths, leaky, honest, baseline):
     print(widths, leaky, honest, baseline)
+
+
+# %% wrong: separate-scales
+def plot_sweep(widths, leaky, honest, baseline):
+    fig, ax = plt.subplots()
+    ax.plot(widths, leaky, "r", label="leaky")
+    ax.axhline(baseline, color="k", label="baseline")
+    other = ax.twinx()
+    other.plot(widths, honest, "b", label="honest")
+    ax.set(xlabel="columns", ylabel="MAE")
+    other.set_ylabel("MAE")
+    fig.legend()
+
+
+# %% wrong: legend-mismatch a list in another order than the lines
+def plot_sweep(widths, leaky, honest, baseline):
+    plt.figure()
+    plt.axhline(baseline, color="k")
+    plt.semilogx(widths, leaky)
+    plt.semilogx(widths, honest)
+    plt.legend(["leaky", "honest", "baseline"])
+    plt.xlabel("columns")
+    plt.ylabel("MAE")

@@ -68,3 +68,15 @@ def r_of_each_column(X, y):
 # %% wrong: ignores-input fitted to the visible check
 def r_of_each_column(X, y):
     return np.array([0, -1, 0.7071])
+
+
+# %% right: single precision
+def r_of_each_column(X, y):
+    Z = ((X - X.mean(0)) / X.std(0)).astype(np.float32)
+    v = ((y - y.mean()) / y.std()).astype(np.float32)
+    return np.einsum("ij,i->j", Z, v) / len(v)
+
+
+# %% wrong: wrong-in-tiny-units
+def r_of_each_column(X, y):
+    return (y - y.mean()) @ (X - X.mean(0)) / (X.std(0) * y.std() + 1e-12) / len(y)

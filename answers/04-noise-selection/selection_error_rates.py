@@ -41,7 +41,7 @@ def selection_error_rates(X, labels, k):
     return 100 * leaky, 100 * honest
 
 
-# %% wrong: chosen-beforehand
+# %% wrong: both-leaky chosen beforehand
 def selection_error_rates(X, labels, k):
     selector, model = SelectKBest(f_regression, k=k), KNeighborsClassifier(n_neighbors=1)
     X = selector.fit_transform(X, labels)

@@ -54,7 +54,7 @@ def top_k(X, y, k):
     return np.argsort(np.abs(y @ X / np.linalg.norm(X, axis=0)))[-k:]
 
 
-# %% wrong: wrong-shape a mask
+# %% wrong: wrong-type a mask
 def top_k(X, y, k):
     return SelectKBest(f_regression, k=k).fit(X, y).get_support()
 
@@ -64,7 +64,7 @@ def top_k(X, y, k):
     return np.argsort(np.abs(r_of_each_column(X, y)))[-10:]
 
 
-# %% wrong: sometimes-wrong f_classif
+# %% wrong: f-classif f_classif
 def top_k(X, y, k):
     return SelectKBest(k=k).fit(X, y).get_support(indices=True)
 
@@ -116,7 +116,7 @@ def top_k(X, y, k):
     return np.argsort(np.abs(r_of_each_column(X[:353], y[:353])))[-k:]
 
 
-# %% wrong: decimals-lost
+# %% wrong: wrong-on-integers decimals lost
 def top_k(X, y, k):
     strengths = np.zeros_like(X[0])
     strengths[:] = np.abs(r_of_each_column(X, y))

@@ -70,6 +70,13 @@ def test_integers_are_not_blamed_for_a_fault_that_floats_of_the_same_value_show(
     assert judged(skips_whole_numbers, also=[contracts.integers]) == "sometimes-wrong"
 
 
+@pytest.mark.parametrize("contract", [contracts.tiny_units, contracts.negatives])
+def test_a_contract_is_not_blamed_for_a_result_that_is_remembered(contract):
+    kept = {}
+    found = judged(lambda column: kept.setdefault(len(column), summary(column)), also=[contract])
+    assert found == "ignores-input"
+
+
 def test_a_row_that_is_left_out_shows_even_in_a_maximum():
     check = {"on": [(np.array([1.0, 9, 2]),)], "expect": np.max, "also": [contracts.every_row]}
     assert verdict(check_function, Function(lambda a: a[:-1].max()), **check) == "wrong-on-extremes"

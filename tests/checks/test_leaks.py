@@ -68,6 +68,8 @@ def test_a_leak_that_the_task_asks_for_is_not_counted(prepare, name, seed):
         (lambda X, y: probes.out_of_fold(probes.Line(), X, y)[::-1], None),
         (lambda X, y: probes.out_of_fold(probes.Line(), X, y) + y.mean(), "leaks-targets"),
         (lambda X, y: probes.out_of_fold(probes.Line(), X, y) + X.mean(), "leaks-features"),
+        (lambda X, y: y, "leaks-targets"),
+        (lambda X, y: X[:, 0], None),
     ],
 )
 def test_predictions_are_watched(answer, name, seed):

@@ -1,12 +1,20 @@
 """The pipeline lesson's figures come out of its own code."""
 
+import numpy as np
 import pytest
-from judge import run_lesson
+from judge import run_lesson, source
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+PROSE = "\n".join(cell["source"] for cell in source("03-pipeline")["cells"])
 
 
 @pytest.fixture(scope="module")
-def printed():
-    return run_lesson("03-pipeline")[1]
+def lesson():
+    return run_lesson("03-pipeline")
 
 
 @pytest.mark.parametrize(
@@ -19,10 +27,7 @@ def printed():
         ("pipeline-example-shown", "Prediction for 5: [50.]"),
         ("make_knn_pipeline-shown", "5-NN: 47.41"),
         ("make_knn_pipeline-shown", "median 8 The scaler stores mean 12.667 and sd 12.365"),
-        ("same-score-shown", "yours 47.4104 50.5185"),
-        ("same-score-shown", "mean fill 47.4104 50.2183"),
-        ("same-score-shown", "swapped steps 47.4104 51.3517"),
-        ("same-score-shown", "no fill 47.4104 crashes"),
+        ("same-score-shown", "No gaps: 47.4104 With gaps: 50.5185"),
         ("out_of_fold_predictions-shown", "Equal to cross_val_predict: True"),
         ("out_of_fold_predictions-shown", "pooled over all rows: 47.389"),
         ("plot_comparison-shown", "5-NN raw 53.63, standardised 47.41"),
@@ -33,5 +38,37 @@ def printed():
         ("make_group_pipeline-shown", "unseen code 9: 155.8"),
     ],
 )
-def test_the_lesson_prints_its_figure(printed, cell, figure):
-    assert figure in printed[cell]
+def test_the_lesson_prints_its_figure(lesson, cell, figure):
+    assert figure in lesson[1][cell]
+
+
+@pytest.mark.parametrize(
+    ("row", "steps"),
+    [
+        ("fills with the mean", [SimpleImputer(), StandardScaler()]),
+        ("standardises, then fills", [StandardScaler(), SimpleImputer(strategy="median")]),
+        ("does not fill", [StandardScaler()]),
+    ],
+)
+def test_the_table_of_wrong_pipelines_is_true(lesson, row, steps):
+    names, pipeline = lesson[0], make_pipeline(*steps, KNeighborsRegressor(5))
+
+    def score(table):
+        try:
+            return f"{names['cv_mae'](pipeline, names[table], names['y']):.4f}"
+        except ValueError:
+            return "crashes"
+
+    assert f"| {row} | {score('X')} | {score('gappy')} |" in PROSE
+
+
+def test_the_cost_of_encoding_sex_is_within_two_standard_errors(lesson):
+    names = lesson[0]
+    plain, encoded = (
+        cross_val_score(model, names["X"], names["y"], scoring="neg_mean_absolute_error")
+        for model in (names["make_knn_pipeline"](), names["make_group_pipeline"](1))
+    )
+    mean, error = np.mean(plain - encoded), np.std(plain - encoded, ddof=1) / np.sqrt(5)
+    assert mean < 2 * error
+    assert f"the score is {mean:.2f} worse" in PROSE
+    assert f"a standard error of {error:.2f}" in PROSE

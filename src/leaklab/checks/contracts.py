@@ -192,11 +192,15 @@ def _is_integers(argument: Any) -> bool:
 
 
 _as_floats = Contract("sometimes-wrong", _each(lambda array: array.astype(float)), _is_integers)
+_in_ordinary_units = Contract(
+    "sometimes-wrong", lambda arrays: ([1.5 * a for a in new] for new in _in_units(10)(arrays))
+)
+_above_zero = Contract("sometimes-wrong", _each(lambda array: array - np.nanmin(array) + 1))
 
 integers = Contract("wrong-on-integers", _each(_whole), control=_as_floats)
-tiny_units = Contract("wrong-in-tiny-units", _in_units(5e-9))
-huge_units = Contract("wrong-in-huge-units", _in_units(1e7))
-negatives = Contract("wrong-on-negatives", _each(_signed))
+tiny_units = Contract("wrong-in-tiny-units", _in_units(5e-9), control=_in_ordinary_units)
+huge_units = Contract("wrong-in-huge-units", _in_units(1e7), control=_in_ordinary_units)
+negatives = Contract("wrong-on-negatives", _each(_signed), control=_above_zero)
 repeats = Contract("wrong-on-repeats", _each(_repeated), _is_rows)
 copied_column = Contract("wrong-on-copies", _each(_copied), _is_table)
 two_codes = Contract("wrong-on-two-codes", _each(_two_coded), _is_rows)

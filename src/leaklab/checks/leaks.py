@@ -65,7 +65,14 @@ def in_predictions(answer: Answer, case: Case) -> None:
         moved[row] = False
         return bool(moved[held].any() and (~moved).sum() < rows // 5)
 
-    _probe(lambda changed: numbers(answer(*changed), (rows,)), case, leaked)
+    def predictions(changed: Case) -> np.ndarray:
+        return numbers(answer(*changed), (rows,))
+
+    _probe(predictions, case, leaked)
+    with contextlib.suppress(_NoResult):
+        # A row may also leak into its own prediction alone.
+        moved = _moved(_observed(predictions, case), _observed(predictions, _with_target(case, 0)))
+        require(not (moved[0] and rows >= 15 and not moved[1 : rows // 5].any()), "leaks-targets")
 
 
 def in_choices(answer: Answer, case: Case) -> None:
@@ -172,7 +179,7 @@ def _observed(observe: Callable[[Case], Any], case: Case) -> Any:
 def _probe(
     observe: Callable[[Case], Any], case: Case, leaked: Callable[[Any, Any, int, int], bool]
 ) -> None:
-    """Change a row at each end of each fold, and raise a failure if `leaked` says so."""
+    """Change a few rows, one at a time, and raise a failure if `leaked` says so."""
     with contextlib.suppress(_NoResult):
         before = _observed(observe, case)
         if not same(_observed(observe, case), before):
@@ -186,7 +193,8 @@ def _probe(
 
 
 def _edges(rows: int) -> list[tuple[int, int]]:
-    return [(fold, held[end]) for fold, (_, held) in enumerate(folds(rows)) for end in (0, -1)]
+    """The first and last rows of the first, middle and last folds, each with its fold."""
+    return [(fold, folds(rows)[fold][1][end]) for fold in (0, 2, 4) for end in (0, -1)]
 
 
 def _target(case: Case) -> np.ndarray:

@@ -11,7 +11,7 @@ from leaklab.checks.compare import Tolerance, difference, same
 from leaklab.checks.contracts import Case as Case
 from leaklab.checks.contracts import Contract
 from leaklab.checks.verdicts import Failure, require
-from leaklab.checks.wording import is_rounded, worded
+from leaklab.checks.wording import is_rounded, is_whole_story, worded
 
 Reader = Callable[[Any], Any]
 # Takes a function and a case that it gets wrong, and raises a failure if it can show a leak.
@@ -106,11 +106,12 @@ def check_function(
         trials.append(trial)
     trials += map(tried, more)
     _name([mistake for mistake in mistakes if _explains(mistake, trials)])
-    if broken != "model-reused":  # a leak already, and named more closely than a probe can
-        for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:3]:
+    failure = Failure(broken) if broken else _unforeseen(trials)
+    if not is_whole_story(failure):
+        for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:2]:
             for look in [probe] if callable(probe) else probe:
                 look(answer, trial.case)
-    raise Failure(broken) if broken else _unforeseen(trials)
+    raise failure
 
 
 def silently_wrong(answer: Callable[..., Any], case: Case, expected: Any) -> bool:

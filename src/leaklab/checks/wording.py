@@ -20,6 +20,13 @@ def worded(fault: str, pairs: Sequence[tuple[Any, Any]]) -> Failure:
     return Failure(fault)
 
 
+def is_whole_story(failure: Failure) -> bool:
+    """Whether the failure accounts for the results exactly, so that a probe has nothing to add."""
+    wordings = WORDINGS["wrong-value"] | WORDINGS["wrong-shape"]
+    exact = [wordings[seen] for seen in ("order", "sign", "transposed")]
+    return failure.name in ("rounded", "model-reused") or failure.hint in exact
+
+
 def is_rounded(got: Sequence[Any], wanted: Sequence[Any]) -> bool:
     """Whether the results are the expected ones, rounded to a few decimals."""
     return any(same(got, wanted, places) and _has_places(got, places) for places in range(1, 6))

@@ -109,7 +109,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: prepared-before-loop
+# %% wrong: prepared-before-folds prepared before loop
 def out_of_fold_predictions(model, X, y):
     if isinstance(model, Pipeline) and len(model) > 1:
         X, model = clone(model[:-1]).fit_transform(X), model[-1]
@@ -120,7 +120,7 @@ def out_of_fold_predictions(model, X, y):
     return result
 
 
-# %% wrong: decimals-lost
+# %% wrong: wrong-on-integers decimals lost
 def out_of_fold_predictions(model, X, y):
     result = np.zeros_like(y)
     for train, held in KFold(5).split(X):

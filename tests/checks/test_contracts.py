@@ -77,6 +77,18 @@ def test_a_contract_is_not_blamed_for_a_result_that_is_remembered(contract):
     assert found == "ignores-input"
 
 
+@pytest.mark.parametrize(
+    ("column", "answer", "name"),
+    [
+        (np.array([1, 2, 6, 9]), lambda a: np.array(summary(a), a.dtype), "wrong-on-integers"),
+        (np.array([1, 2, 6, 9]) / 1e10, floored, "wrong-in-tiny-units"),
+        (np.array([1, 2, 6, 9]), lambda a: summary(a[1:]), "wrong-value"),
+    ],
+)
+def test_a_guides_own_awkward_case_gets_the_contracts_verdict(column, answer, name):
+    assert verdict(check_function, Function(answer), on=[(column,)], expect=summary) == name
+
+
 def test_a_row_that_is_left_out_shows_even_in_a_maximum():
     check = {"on": [(np.array([1.0, 9, 2]),)], "expect": np.max, "also": [contracts.every_row]}
     assert verdict(check_function, Function(lambda a: a[:-1].max()), **check) == "wrong-on-extremes"

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from leaklab.checks.aliases import check_new_array
 from leaklab.checks.answers import Function, student_code
 from leaklab.checks.boundary import beside_student
 from leaklab.checks.compare import same
@@ -115,13 +116,8 @@ def check_estimator(
             learns = not same(*(fit_then(method, make)(*other, new) for other in others))
             raise Failure("not-from-last-fit" if learns else "ignores-input")
         require(same(_after_overwriting(make, method, X, y, new), expected), "keeps-callers-array")
-        require(not (new_array and _shares_memory(make, method, X, y)), "returns-callers-array")
-
-
-@beside_student
-def _shares_memory(make: Function, method: str, X: np.ndarray, y: np.ndarray) -> bool:
-    X = X.copy()
-    return np.shares_memory(getattr(make().fit(X, y.copy()), method)(X), X)
+    if new_array:
+        check_new_array(Function(getattr(fitted(make(), X, y), method)), on=[(X,)])
 
 
 @beside_student

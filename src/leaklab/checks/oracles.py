@@ -1,5 +1,6 @@
 """Check what an answer is or returns, and name the mistake by what that mistake would give."""
 
+import contextlib
 import copy
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ import numpy as np
 
 from leaklab.checks.compare import Tolerance, difference, same
 from leaklab.checks.contracts import Case as Case
-from leaklab.checks.contracts import Contract
+from leaklab.checks.contracts import Contract, integers, tiny_units
 from leaklab.checks.verdicts import Failure, require
 from leaklab.checks.wording import is_rounded, is_whole_story, worded
 
@@ -104,6 +105,8 @@ def check_function(
             return
         broken, trial = _narrowed(*found, cases[0], tried)
         trials.append(trial)
+    else:
+        broken = _hidden_contract(trials, tried)
     trials += map(tried, more)
     _name([mistake for mistake in mistakes if _explains(mistake, trials)])
     failure = Failure(broken) if broken else _unforeseen(trials)
@@ -178,6 +181,30 @@ def _narrowed(
     if contract.parts or misbehaved or (control and _first_broken([control], trial.case, tried)):
         return None, trial
     return contract.verdict, trial
+
+
+def _hidden_contract(trials: Sequence[_Trial], tried: Callable[[Case], _Trial]) -> str | None:
+    """The verdict, if the guide's own cases fail only by holding integers or tiny units."""
+    wrong = [trial for trial in trials if not trial.right]
+    if any(isinstance(trial.got, Failure) and not trial.raised for trial in wrong):
+        return None
+    for contract, holds in [(tiny_units, _is_tiny), (integers, _has_integers)]:
+        # All such cases are tried again, in order, or a remembered result would seem cured.
+        cases = [trial.case for trial in trials if holds(trial.case)]
+        if contract.control and all(holds(trial.case) for trial in wrong):
+            # The integers may be positions, and then the oracle refuses them as floats.
+            with contextlib.suppress(ArithmeticError, LookupError, TypeError, ValueError):
+                if all(tried(eased).right for c in cases for eased in contract.control.cases(c)):
+                    return contract.verdict
+    return None
+
+
+def _is_tiny(case: Case) -> bool:
+    return Tolerance.for_case(case).absolute < 1e-14
+
+
+def _has_integers(case: Case) -> bool:
+    return any(isinstance(part, np.ndarray) and part.dtype.kind == "i" for part in case)
 
 
 def _name(matching: Sequence[Mistake]) -> None:

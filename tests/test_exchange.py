@@ -1,9 +1,11 @@
 """The JupyterHub route: nbgrader's exchange carries work in and leaklab's feedback out."""
 
 import json
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+import nbformat
 import pytest
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
@@ -22,7 +24,7 @@ class User:
         """What `nbgrader <step> toy` does, without the seconds that it takes to start."""
         layout = CourseDirectory(config=self.config, assignment_id="toy")
         action = getattr(ExchangeFactory(config=self.config), step)
-        action(
+        return action(
             coursedir=layout, authenticator=Authenticator(), config=self.config, **settings
         ).start()
 
@@ -75,18 +77,59 @@ def test_each_submission_through_the_exchange_gets_its_own_feedback(toy, instruc
     assert first_page != second_page and b"Well put." in second_page
 
 
-def test_a_mark_saved_after_the_page_was_written_reaches_the_student(toy, instructor, student):
+def handed_in(toy, instructor, student, *names):
+    """Ada's work under the first name, and an empty notebook under each other."""
     instructor.run("ReleaseAssignment")
     student.run("FetchAssignment")
-    (student.folder / "toy" / "toy.ipynb").write_text(json.dumps(toy.solved("toy")))
+    (student.folder / "toy" / "toy.ipynb").unlink()
+    for name in names:
+        content = toy.solved("toy") if name == names[0] else nbformat.v4.new_notebook()
+        (path := student.folder / "toy" / name).parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(content))
     student.run("Submit")
     instructor.run("Collect")
+
+
+def with_pages(toy):
     toy.leaklab("grade", "toy")
     toy.leaklab("feedback", "toy")
+
+
+def test_the_class_gets_its_latest_marks_and_work_filed_by_hand_is_named(toy, instructor, student):
+    handed_in(toy, instructor, student, "toy.ipynb")
+    toy.hand_in("aaron", "toy", toy.solved("toy"))
+    with_pages(toy)
+    toy.hand_in("zoe", "toy", toy.solved("toy"))
     toy.mark("ada", "toy", "why", 2, "On second thoughts, yes.")
 
-    toy.nbgrader("release_feedback", "toy")
+    log = toy.nbgrader("release_feedback", "toy").err
     student.run("FetchFeedback")
 
     (page,) = student.folder.glob("toy/feedback/*/toy.html")
     assert "On second thoughts, yes." in page.read_text()
+    assert "aaron cannot fetch feedback: their work did not come through" in log
+    assert "zoe cannot fetch feedback: they have no page" in log and "to 1 student(s)" in log
+
+
+@pytest.mark.parametrize("names", [["Ada's toy.ipynb"], ["toy.ipynb", "Untitled.ipynb"]])
+def test_feedback_is_offered_whatever_the_notebooks_are_called(toy, instructor, student, names):
+    handed_in(toy, instructor, student, *names)
+    # Staff tidy the folder, but the student's client still asks by the names that it sent.
+    folder = toy.handout("toy").submitted("ada")
+    (folder / names[0]).rename(folder / "toy.ipynb")
+    (folder / "Untitled.ipynb").unlink(missing_ok=True)
+    with_pages(toy)
+    instructor.run("ReleaseFeedback")
+
+    (listed,) = student.run("List", cached=True)
+    assert listed["submissions"][0]["has_exchange_feedback"]
+    student.run("FetchFeedback")
+    (page,) = student.folder.glob(f"toy/feedback/*/{Path(names[0]).stem}.html")
+    assert page.read_bytes() == toy.handout("toy").feedback("ada").read_bytes()
+
+
+def test_staff_are_told_of_a_page_that_no_name_can_fetch(toy, instructor, student, caplog):
+    handed_in(toy, instructor, student, "work/toy.ipynb")
+    with_pages(toy)
+    instructor.run("ReleaseFeedback", log=logging.getLogger("staff"))
+    assert "ada cannot fetch" in caplog.text and "no notebook at its top" in caplog.text

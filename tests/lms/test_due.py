@@ -186,3 +186,15 @@ def test_work_with_no_time_is_named_only_if_there_is_a_rule_to_apply(toy):
         toy.leaklab("grade")
         row = grades(toy)["2"]
         assert row["score"] == score and said in row["note"] and bool(row["note"]) == bool(said)
+
+
+def test_a_roster_and_due_dates_can_come_before_the_release(toy):
+    (toy.root / "gradebook.db").unlink()
+    (toy.root / "class.csv").write_text("id\nann")
+    toy.leaklab("roster", "class.csv")
+    for name in ("toy", "other"):
+        toy.leaklab("due", name, DUE)
+    toy.leaklab("due", "toy", "+1d", "--student", "ann")
+    toy.leaklab("release", "toy")
+    toy.leaklab("export")
+    assert "ann  has until Friday 2026-10-02 at 23:59" in toy.leaklab("due", "toy").out

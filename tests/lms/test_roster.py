@@ -124,6 +124,8 @@ def test_a_later_list_corrects_and_removes_nobody(toy):
         ("id,name\n", "lists no students"),
         (CLEAN + ",Cy,Day,", "row 4 has no id"),
         (CLEAN + "2 students,,,", "row 4 has '2 students' for an id"),
+        (CLEAN + "---,---", "row 4 has '---' for an id"),
+        ("id,name,lms_user_id\ncy,Cy Day,9", "who is 'Zed Orr' in the roster"),
         (CLEAN + "1.23457E+11,Cy,Day,", "cut short"),
         (CLEAN + "cy,Day,Cy,Jr", "'Jr' for an email"),
         (CLEAN + "ALee,Al,Lee,", "row 4 has the same id as row 2"),
@@ -132,6 +134,6 @@ def test_a_later_list_corrects_and_removes_nobody(toy):
     ],
 )
 def test_a_doubtful_list_is_refused_with_its_cause_and_changes_nothing(toy, text, cause):
-    enter(toy, "zed", first_name="Zed", last_name="Orr", email="zed@x.edu")
+    enter(toy, "zed", first_name="Zed", last_name="Orr", email="zed@x.edu", lms_user_id="9")
     assert cause in read(toy, text, code=1).err
     assert list(roster(toy)) == ["zed"]

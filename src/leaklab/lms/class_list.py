@@ -116,7 +116,7 @@ def _typed(table: Table) -> list[Listed]:
                 table, number, f"has the id {shortened}, which a spreadsheet has cut short"
             )
         key = next(iter(ids), email.lower() or lms_id)
-        if not key or len(key.split()) > 1:
+        if len(key.split()) != 1 or not _bare(key):
             raise _bad_row(table, number, f"has {key!r} for an id" if key else "has no id")
         name = facts["first"], facts["last"]
         if not any(name):

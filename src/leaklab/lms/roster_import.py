@@ -81,7 +81,11 @@ def _id_of(roster: Roster, class_list: ClassList, listed: Listed) -> str | None:
         raise _conflict(class_list, listed, f"fits both {same[0]} and {same[1]} in the roster")
     if same:
         other = known[same[0]]
-        is_sure = fold(other.key) == fold(person.key) or "" != other.lms_id == person.lms_id
+        # A typed LMS id can be mistyped, which shows only against a whole name in the roster.
+        is_tied = "" != other.lms_id == person.lms_id and (
+            person.is_numbered or not other.first_name
+        )
+        is_sure = is_tied or fold(other.key) == fold(person.key)
         if not (is_sure or names_agree(other.name, person.name)):
             fault = f"is {person.name!r}, but fits {other.key}, who is {other.name!r} in the roster"
             raise _conflict(class_list, listed, fault)

@@ -118,10 +118,9 @@ def _attempts(uploads: list[Upload]) -> list[list[Upload]]:
 
 def _remarks(credited: Credited) -> dict[str, list[str]]:
     remarks = defaultdict(list, {key: [text] for key, text in credited.remarks.items()})
-    for upload in credited.uploads:
-        text = f"NOT taken: {upload.path.parts[0]} ({upload.file.problem})"
-        if upload.file.problem and text not in remarks[upload.key]:
-            remarks[upload.key].append(text)
+    untaken = (each for each in credited.uploads if each.file.problem)
+    for key, name, problem in sorted({(u.key, u.path.parts[0], u.file.problem) for u in untaken}):
+        remarks[key].append(f"NOT taken: {name} ({problem})")
     return remarks
 
 

@@ -59,7 +59,9 @@ def _release(assignment: Assignment, student: str, sent: Iterable[Path], outboun
     original = next(
         (each for each in sent if _secret(each) == secret), assignment.submitted(student)
     )
-    given = _paired(sorted(path.stem for path in original.glob("[!.]*.ipynb")), pages)
+    # nbgrader's hash fails on a name that is not Unicode.
+    names = (path.stem.encode(errors="replace").decode() for path in original.glob("[!.]*.ipynb"))
+    given = _paired(sorted(names), pages)
     for name, page in given.items():
         target = outbound / f"{notebook_hash(secret=secret, notebook_id=name)}.html"
         write_atomically(target, page.read_bytes())
@@ -71,13 +73,13 @@ def _release(assignment: Assignment, student: str, sent: Iterable[Path], outboun
     return ""
 
 
-def _secret(folder: Path) -> bytes:
+def _secret(folder: Path) -> str:
     path = folder / "submission_secret.txt"
     with suppress(OSError):
         if path.is_file():
-            with path.open("rb") as file:
+            with path.open(encoding="utf-8", errors="replace") as file:
                 return file.read(1000)
-    return b""
+    return ""
 
 
 def _paired(names: list[str], pages: Mapping[str, Path]) -> dict[str, Path]:

@@ -1,0 +1,168 @@
+"""A guide gives the same verdict from a process of its own as it does inside the notebook."""
+
+from textwrap import dedent, indent
+
+import pytest
+
+from leaklab.checks import Failure
+from leaklab.sandbox.execute import local_sandbox
+from leaklab.sandbox.launch import Launcher
+from leaklab.sandbox.plan import Limits, Plan
+
+NOTEBOOK = """
+import numpy as np, pandas as pd
+from fractions import Fraction
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+class Keeper(TransformerMixin, BaseEstimator):
+    def __init__(self, scale=1):
+        self.scale = scale
+    def fit(self, X, y=None):
+        self.rows_ = X
+        return self
+    def transform(self, X):
+        return self.rows_.max() * self.scale
+
+def spoil(array, table, rows):
+    array[0], table["new"] = 9, 1
+    rows[0].append(3)
+    return array
+
+def fit(model, X, y):
+    return model.fit(X, y)
+def twice(function, value):
+    return function(function(value))
+def count():
+    yield from range(3)
+def refuse(value):
+    raise ValueError("no")
+def hoard(function):
+    global kept
+    kept = function
+    return function.__code__.co_consts, function.__closure__[0].cell_contents.__class__.__name__
+use_earlier = lambda X: Earlier().fit(X).top_
+pipeline, third = lambda: make_pipeline(StandardScaler(), Keeper()), Fraction(1, 3)
+"""
+PRELUDE = """
+import copy, numpy as np, pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.pipeline import Pipeline
+from leaklab.checks import probes, require, same
+X, y = np.arange(12.0).reshape(6, 2) ** 2, np.arange(6.0)
+"""
+GUIDES = {
+    "changed arguments": """
+        array, table, rows = np.zeros(2), pd.DataFrame({"a": [1]}), [[1], [2]]
+        assert answers.function("spoil").raw(array, table, rows) is array
+        assert (array[0], list(table), rows) == (9, ["a", "new"], [[1, 3], [2]])
+    """,
+    "a model that is passed in": """
+        model = probes.Line()
+        assert answers.function("fit").raw(model, X, y) is model and probes.has_learned(model)
+        assert probes.rows_fitted(answers.function("fit"), X, y) == [set(range(6))]
+    """,
+    "an object's identity, class and copies": """
+        keeper = answers.function("Keeper")(scale=2)
+        assert keeper.fit(X) is keeper and type(keeper).__name__ == "Keeper"
+        assert isinstance(keeper, TransformerMixin) and isinstance(keeper, BaseEstimator)
+        assert isinstance(keeper, answers.value("Keeper")) and not hasattr(keeper, "predict")
+        assert clone(keeper).scale == 2 and not probes.has_learned(clone(keeper))
+        assert copy.deepcopy(keeper) is not keeper and probes.has_learned(copy.deepcopy(keeper))
+    """,
+    "an array that an object keeps": """
+        keeper = answers.function("Keeper")().fit(X)
+        X[0, 0] = 1000
+        assert keeper.transform(X[1:]) == 1000
+    """,
+    "a pipeline": """
+        pipeline = answers.function("pipeline")()
+        assert isinstance(pipeline, Pipeline) and len(pipeline) == 2
+        assert pipeline[-1] is probes.steps_of(pipeline)[-1]
+    """,
+    "callbacks": """
+        seen = []
+        assert answers.function("twice")(lambda v: seen.append(v) or v + 1, 1) == 3
+        assert seen == [1, 2]
+    """,
+    "a class as a stand-in": """
+        class Earlier(BaseEstimator):
+            def fit(self, X):
+                self.top_ = X.max()
+                return self
+        answers.assume(Earlier=Earlier)
+        assert answers.function("use_earlier")(X) == 121
+    """,
+    "other kinds of value": """
+        assert answers.function("count")() == [0, 1, 2] and same(answers.value("third"), 1 / 3)
+    """,
+    "an error that is expected": """
+        try:
+            answers.function("refuse").raw(1)
+        except ValueError as error:
+            require(str(error) != "no", "rounded")
+    """,
+    "a verdict inside a callback": """
+        answers.function("twice")(lambda value: require(False, "no-plot"), 1)
+    """,
+}
+FAILURES = {"an error that is expected": "rounded", "a verdict inside a callback": "no-plot"}
+
+
+def cell(body):
+    body = indent(PRELUDE + dedent(body), "    ")
+    return f"from leaklab.checks import hidden_test\n@hidden_test\ndef guide(answers):\n{body}"
+
+
+@pytest.fixture(scope="module")
+def across():
+    def run(*bodies):
+        notebook = {"kind": "student", "name": "<cell 0>", "code": NOTEBOOK, "answers": []}
+        guide = {"shared": [], "seed": 0, "snapshot": "<cell 0>"}
+        guides = {f"{n}": guide | {"code": cell(body)} for n, body in enumerate(bodies)}
+        replies = sandbox.run(Plan({"<cell 0>": notebook}, guides, {}, {}))
+        return [replies[name] for name in guides]
+
+    with local_sandbox(Launcher(Limits(5, 60, 500, 1, 10, 10), "landlock")) as sandbox:
+        yield run
+
+
+def test_each_guide_gives_one_verdict_in_either_place(across):
+    for name, reply in zip(GUIDES, across(*GUIDES.values())):
+        names, within = {}, None
+        exec(NOTEBOOK, names)
+        try:
+            exec(cell(GUIDES[name]), names)
+        except Failure as failure:
+            within = failure.name
+        assert (reply.failure and reply.failure[0]) == within == FAILURES.get(name), name
+        assert reply.clean == (within is None), (name, reply)
+
+
+def test_a_guides_function_keeps_its_code_and_data_and_ends_with_its_test(across):
+    lends = """
+        secret = 15.81
+        seen = answers.function("hoard")(lambda: secret + 424242)
+        assert "424242" not in str(seen) and seen[1] != "float"
+        assert answers.value("kept")() == secret + 424242
+        answers.value("Keeper").kept = answers.value("kept")
+    """
+    first, second = across(lends, "answers.value('Keeper').kept()")
+    assert first.clean
+    assert "a test that is over" in second.error.message
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("np.maen(X)", "AttributeError"),
+        ("open('private/absent.csv')", "FileNotFoundError"),
+        ("answers.function('twice')(lambda value: vaule, 1)", "NameError"),
+        ("import os; os._exit(1)", "process ended"),
+    ],
+)
+def test_a_guides_own_error_is_no_verdict_and_the_next_guide_still_runs(across, body, cause):
+    broken, sound = across(body, "answers.value('third')")
+    assert cause in broken.trouble
+    assert sound.clean

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from leaklab.course.bank import filled
 from leaklab.course.settings import Grading
-from leaklab.course.tasks import Notebook
+from leaklab.course.tasks import Notebook, grade_id
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.doubts import notes_on
 from leaklab.grading.judge import Judge, Tested
@@ -115,7 +115,10 @@ class Examiner:
 
 
 def rebuilt_from(key: AnswerKey, notebook: Notebook) -> Rebuilt:
-    """For a notebook of the course's own making."""
+    """For a notebook of the course's own making. No test reads its written answers."""
+    written = {task.id: "Model answer." for task in key.handout.tasks if task.by_hand}
+    coded = {grade_id(cell) for cell in key.cells if cell["cell_type"] == "code"}
+    notebook = filled(notebook, {id: text for id, text in written.items() if id not in coded})
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, key.handout.source_path.name)
         path.write_text(json.dumps(notebook), encoding="utf-8")

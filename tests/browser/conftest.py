@@ -1,16 +1,11 @@
 """One JupyterLab server for these tests, and a Chromium that can reach nothing else."""
 
-import re
 import shutil
-from pathlib import Path
-from urllib.parse import urlsplit
 
-import jupyter_server_mathjax
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from serving import PATIENCE, serve
-
-MATHJAX = Path(jupyter_server_mathjax.__file__).with_name("static")
+from servers import LOCAL_MATHJAX, OFFLINE, PATIENCE
+from serving import serve
 
 
 @pytest.fixture(scope="session")
@@ -29,26 +24,10 @@ def page(chromium, server):
     """A page that is logged in. Playwright ends with the test, as a thread can run only one."""
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
         page = browser.new_page(base_url=server.url, viewport={"width": 1500, "height": 900})
         page.set_default_timeout(PATIENCE * 1000)
-        page.context.route(re.compile(f"^(?!{re.escape(server.url)})"), _stay_offline)
+        page.add_init_script(LOCAL_MATHJAX)
         assert page.request.get("/lab", params={"token": server.token}).ok
         yield page
         browser.close()
-
-
-def _stay_offline(route):
-    """Refuse all but the formgrader's MathJax, which comes from a local copy.
-
-    The copy runs without MathJax's own Safe filter, so that leaklab's is the one on trial.
-    """
-    _, is_mathjax, name = urlsplit(route.request.url).path.partition("/mathjax/2.7.7/")
-    if name == "latest.js":
-        local = route.request.url.partition(name)[0] + "MathJax.js"
-        script = f"<script src={local}?config=TeX-AMS-MML_HTMLorMML-full></script>"
-        route.fulfill(body=f"document.write({script!r})", content_type="text/javascript")
-    elif is_mathjax and (MATHJAX / name).is_file():
-        route.fulfill(path=MATHJAX / name, headers={"Access-Control-Allow-Origin": "*"})
-    else:
-        route.abort()

@@ -3,14 +3,14 @@
 import re
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from nbconvert.filters import strip_ansi
 
 from leaklab.course.folder import Handout
-from leaklab.course.tasks import Cell, grade_id, is_answer, read_notebook
+from leaklab.course.tasks import Cell, grade_id, read_notebook
 
 _LONGEST_TEXT, _MOST_LINES = 3000, 40  # of one output
 _PICTURES = ("image/png", "image/jpeg", "image/svg+xml")
@@ -33,16 +33,19 @@ def shown_by_task(handout: Handout, student: str) -> dict[str, Shown]:
     return shown_in(handout, read_notebook(handout.autograded(student))["cells"])
 
 
-def shown_in(handout: Handout, cells: Iterable[Cell]) -> dict[str, Shown]:
+def shown_in(
+    handout: Handout, cells: Iterable[Cell], tasks: Container[str] | None = None
+) -> dict[str, Shown]:
     """Only the roles named here are read, so a test's or a staff cell's text has no way in."""
-    stubs = {grade_id(c): c["source"] for c in handout.release["cells"] if is_answer(c)}
     found: dict[str, Shown] = defaultdict(Shown)
     for cell in cells:
         about = cell["metadata"].get("leaklab", {})
+        if tasks is not None and about.get("task") not in tasks:
+            continue
         role, work = about.get("role"), found[about.get("task", "")]
         if role in ("answer", "extra"):
             text = about.get("text", "".join(cell["source"]))
-            if text != stubs.get(grade_id(cell)):
+            if text != _stub(handout, grade_id(cell)):
                 work.answer.extend([Block(cell["cell_type"], text), *_outputs(cell)])
         elif role in ("check", "given"):
             work.plots.extend(block for block in _outputs(cell) if block.kind == "picture")
@@ -50,6 +53,19 @@ def shown_in(handout: Handout, cells: Iterable[Cell]) -> dict[str, Shown]:
             errors = (output["evalue"] for output in cell["outputs"] if "evalue" in output)
             work.complaints.extend(Block("error", _clipped(error)) for error in errors)
     return found
+
+
+def _stub(handout: Handout, id: str) -> str | None:
+    cells = handout.release["cells"] if id else ()
+    ids = (cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in cells)
+    return next((cell["source"] for cell, other in zip(cells, ids) if other == id), None)
+
+
+def errors_of_tests(handout: Handout, student: str, task: str) -> list[Block]:
+    """For staff alone: what a task's tests raised."""
+    cells = read_notebook(handout.autograded(student))["cells"]
+    tests = (c for c in cells if c["metadata"].get("leaklab") == {"role": "test", "task": task})
+    return [block for cell in tests for block in _outputs(cell)]
 
 
 def _outputs(cell: Cell) -> Iterator[Block]:

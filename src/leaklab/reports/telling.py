@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import timestamp_of
+from leaklab.course.settings import Marking
 from leaklab.errors import Unreadable
 from leaklab.reports.pages import counted, number_text
 from leaklab.reports.progress import Progress, State, progress_of
@@ -58,7 +59,7 @@ def told(handout: Handout, result: Result) -> Told:
     if not result.tasks:
         return replace(opening, problem=result.problem)
     tasks = progress_of(result)
-    if handout.course.config.Marking.get("show_rubric") is not True:
+    if not Marking.of(handout.course.config).show_rubric:
         tasks = [replace(each, items=()) for each in tasks]
     earned = sum(each.points for each in tasks)
     unmarked = sum(each.task.max_score for each in tasks if each.state is State.WAITING)

@@ -1,6 +1,7 @@
 """Read an assignment's marks from nbgrader's gradebook, a whole class in a few queries."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -38,9 +39,9 @@ class Entry:
 
 
 def read_entries(
-    gradebook: api.Gradebook, handout: Handout, student: str | None = None
+    gradebook: api.Gradebook, handout: Handout, students: Collection[str] | None = None
 ) -> dict[str, Entry]:
-    """Entries by student id: the whole class's, or one student's."""
+    """Entries by student id: the whole class's, or those of some students."""
     ensure_history(gradebook, handout.course)
     notebook, session = handout.row_in(gradebook), gradebook.db
     cells = select(api.BaseCell.id, api.BaseCell.name).where(api.BaseCell.notebook == notebook)
@@ -60,10 +61,10 @@ def read_entries(
     comments = select(comment.notebook_id, comment.cell_id, comment.manual_comment).where(
         comment.cell_id.in_(names), comment.manual_comment.is_not(None)
     )
-    if student is not None:
-        query = query.where(api.SubmittedAssignment.student_id == student)
+    if students is not None:
+        query = query.where(api.SubmittedAssignment.student_id.in_(students))
     submissions = session.execute(query.execution_options(populate_existing=True)).all()
-    if student is not None:
+    if students is not None:
         ids = [row[1] for row in submissions]
         grades = grades.where(grade.notebook_id.in_(ids))
         comments = comments.where(comment.notebook_id.in_(ids))
@@ -76,7 +77,7 @@ def read_entries(
         texts[owner][names[cell]] = text
     latest: dict[str, dict[str, Change]] = defaultdict(dict)
     adjustments = {}
-    for change in standing(gradebook, handout.assignment.name, handout.name, student):
+    for change in standing(gradebook, handout.assignment.name, handout.name, students):
         if change.place.notebook:
             latest[change.place.student][change.place.task] = change
         else:

@@ -11,6 +11,7 @@ so it outlives nbgrader's own rows:
 """
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -119,17 +120,17 @@ def changes(gradebook: api.Gradebook, after: int = 0, /, **equal: object) -> lis
 
 
 def standing(
-    gradebook: api.Gradebook, assignment: str, notebook: str, student: str | None
+    gradebook: api.Gradebook, assignment: str, notebook: str, students: Collection[str] | None
 ) -> list[Change]:
-    """The newest change of each place that bears on a notebook: the class's, or one student's."""
+    """The newest change of each place that bears on a notebook: the class's, or some students'."""
     column = CHANGES.c
     newest = (
         select(func.max(column.id))
         .where(column.assignment == assignment, column.notebook.in_((notebook, "")))
         .group_by(column.student, column.notebook, column.task)
     )
-    if student is not None:
-        newest = newest.where(column.student.in_((student, "")))
+    if students is not None:
+        newest = newest.where(column.student.in_((*students, "")))
     return list(map(_change, gradebook.db.execute(select(CHANGES).where(column.id.in_(newest)))))
 
 

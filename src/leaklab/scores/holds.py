@@ -35,7 +35,7 @@ def answer_digest(task: Task, record: GradingRecord | None) -> str:
     """What a mark is given for. A task cell has no answer of its own, so any new work counts."""
     if record is None or task.id not in record.answers:
         return ""
-    return record.answers[task.id]
+    return record.answers[task.id] + ("" if task.has_answer else record.work[:16])
 
 
 def given_now(task: Task, record: GradingRecord | None, entry: Entry) -> Given:

@@ -4,7 +4,7 @@ None of this needs the course's lock, so a marker never waits behind a grading r
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from nbgrader import api
@@ -38,38 +38,43 @@ class Marks:
         """Save all of them or none. Returns the ids of the changes, for `undo`."""
         made = []
         with self._transaction():
-            for student in dict.fromkeys(decision.student for decision in decisions):
-                result = self._read(student)
-                own = [decision for decision in decisions if decision.student == student]
-                for decision in own:
-                    if (given := self._checked(decision, result, own)) is not None:
-                        made.append(self._write(result, decision.task, given, author))
-                self._flag(result)
+            found = self._read(*(decision.student for decision in decisions))
+            for decision in decisions:
+                result = found[decision.student]
+                if (given := self._checked(decision, result)) is not None:
+                    made.append(self._write(result, decision.task, given, author))
+            after = self._flag(found)
+            for student in (decision.student for decision in decisions if not decision.task):
+                _check_scored(found[student], after[student])
         return made
 
-    def undo(self, ids: Sequence[int], who: str) -> None:
-        """Put back what each change replaced, unless somebody has changed it since."""
+    def undo(self, ids: Sequence[int], who: str) -> list[str]:
+        """Put back what each change replaced, unless it has changed since. Returns the students."""
         with self._transaction():
-            for change in map(self._change, reversed(ids)):
-                result = self._read(change.place.student)
+            made = list(map(self._change, ids))
+            found = self._read(*(change.place.student for change in made))
+            for change in made:
+                result = found[change.place.student]
                 if given_to(result, change.place.task) != change.given:
                     raise Conflict(f"It was not undone: {_newer(result, change.place.task)}.")
                 history = changes(self.gradebook, **change.place._asdict())
                 earlier = [NOTHING, *(each.given for each in history if each.id < change.id)]
                 self._write(result, change.place.task, earlier[-1], Author(who, "undone"))
-                self._flag(result)
+            self._flag(found)
+        return list(found)
 
     def restore(self, id: int, author: Author, seen: str | None = None) -> list[int]:
         """Bring back an earlier mark. If it was for another answer, the score is held."""
         with self._transaction():
             change = self._change(id)
-            result, task = self._read(change.place.student), change.place.task
+            found = self._read(change.place.student)
+            result, task = found[change.place.student], change.place.task
             self._compare(result, task, seen)
             each, given = result.task(task), change.given
             if each and given.worth == each.task.max_score:
                 given = rescored(each.task, given, self.schemes[task])
             made = self._write(result, task, given, author)
-            self._flag(result)
+            self._flag(found)
         return [made]
 
     def adjust(self, student: str, points: float, author: Author, seen: int | None = None) -> None:
@@ -82,7 +87,7 @@ class Marks:
         if not author.why.strip():
             raise UserError("An adjustment needs a reason, which the student will see.")
         with self._transaction():
-            entry = self._read(student).entry
+            entry = self._read(student)[student].entry
             last = entry.adjustment if entry else None
             if seen is not None and last and last.id != seen:
                 raise Conflict(f"{last.author.who} has just adjusted this total.")
@@ -112,10 +117,11 @@ class Marks:
                         count += 1
         return count
 
-    def catch_up(self, student: str) -> None:
+    def catch_up(self, student: str) -> Entry | None:
         """Keep what the formgrader has just saved, and show again any hold that it hid."""
         with self._transaction():
             self._flag(self._read(student))
+        return read_entries(self.gradebook, self.handout, [student]).get(student)
 
     def carry_over(
         self, student: str, entry: Entry, before: GradingRecord | None, record: GradingRecord
@@ -140,18 +146,21 @@ class Marks:
         finally:
             self.gradebook.db.rollback()
 
-    def _read(self, student: str) -> Result:
-        record = read_record(self.handout.autograded(student))
-        result = self._with_entry(Result(Student(student), Status.NOT_GRADED, record))
-        if not (result.tasks and result.entry):
-            raise UserError("This work has no grading to mark. Run `leaklab grade`.")
-        self._keep_unlogged(student, result.entry, record)
-        return result
+    def _read(self, *students: str) -> dict[str, Result]:
+        records = {id: read_record(self.handout.autograded(id)) for id in students}
+        found = self._with_entries(records)
+        for student, result in found.items():
+            if not (result.tasks and result.entry):
+                raise UserError("This work has no grading to mark. Run `leaklab grade`.")
+            self._keep_unlogged(student, result.entry, result.record)
+        return found
 
-    def _with_entry(self, result: Result) -> Result:
-        student = result.student
-        entry = read_entries(self.gradebook, self.handout, student.id).get(student.id)
-        return as_last_graded(self.handout, Result(student, result.status, result.record, entry))
+    def _with_entries(self, records: Mapping[str, GradingRecord | None]) -> dict[str, Result]:
+        entries = read_entries(self.gradebook, self.handout, records.keys())
+        bare = (
+            Result(Student(id), Status.NOT_GRADED, records[id], entries.get(id)) for id in records
+        )
+        return {result.student.id: as_last_graded(self.handout, result) for result in bare}
 
     def _keep_unlogged(self, student: str, entry: Entry, record: GradingRecord | None) -> bool:
         now = {task.id: given_now(task, record, entry) for task in self.handout.tasks}
@@ -160,7 +169,7 @@ class Marks:
             log(self.gradebook, self.rows.place(student, task), now[task], _FORMGRADER)
         return bool(unlogged)
 
-    def _checked(self, decision: Decision, result: Result, own: list[Decision]) -> Given | None:
+    def _checked(self, decision: Decision, result: Result) -> Given | None:
         """None if that is what stands already, as when a save is sent twice."""
         task, record = decision.task, result.record
         each = result.task(task)
@@ -174,12 +183,6 @@ class Marks:
         self._compare(result, task, decision.seen)
         if each and given.comment and not self.rows.can_comment_on(each.task):
             raise UserError(f"{each.task.title} has no answer cell to put a comment on.")
-        if not task and any(note.kind == "trouble" for note in holds_on(result, "")):
-            for other in result.tasks:
-                if holds_on(result, other.task.id) and all(d.task != other.task.id for d in own):
-                    decided(
-                        Decision("", other.task.id), result, record, self.schemes[other.task.id]
-                    )
         return given
 
     def _sight(self, result: Result, task: str) -> str:
@@ -199,9 +202,13 @@ class Marks:
             return self.rows.set_given(student, result.entry.notebook_id, each.task, given, author)
         return log(self.gradebook, self.rows.place(student, task), given, author)
 
-    def _flag(self, result: Result) -> None:
-        if result.entry:
-            self.rows.set_flags(result.entry.notebook_id, self._with_entry(result))
+    def _flag(self, found: Mapping[str, Result]) -> dict[str, Result]:
+        """Returns the results as they now are."""
+        after = self._with_entries({id: result.record for id, result in found.items()})
+        for result in after.values():
+            if result.entry:
+                self.rows.set_flags(result.entry, result)
+        return after
 
     def _change(self, id: int) -> Change:
         where = {"assignment": self.handout.assignment.name, "notebook": self.handout.name}
@@ -214,6 +221,13 @@ def rescore(assignment: Assignment) -> int:
     """Make marks follow the released mark schemes. Returns how many changed."""
     with assignment.course.gradebook() as gradebook:
         return sum(Marks(gradebook, handout).rescore() for handout in assignment.handouts)
+
+
+def _check_scored(before: Result, after: Result) -> None:
+    if any(note.kind == "trouble" for note in holds_on(before, "")):
+        for each in after.tasks:
+            if not each.task.by_hand and any(note.kind == "trouble" for note in each.holds):
+                raise UserError(f"{each.task.title} has no automatic score, so it needs yours.")
 
 
 def _newer(result: Result, task: str) -> str:

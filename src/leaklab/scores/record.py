@@ -22,6 +22,8 @@ from leaklab.course.tasks import Notebook, grade_id
 from leaklab.errors import UserError
 
 FORMAT = 2
+# What reading an autograded notebook raises if it is missing or damaged.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 # What stopped a cell, and the mistake's name for it.
 LIMIT_MISTAKES = {
@@ -114,7 +116,7 @@ def read_record(path: Path) -> GradingRecord | None:
     """The record in an autograded notebook, if there is a whole one."""
     try:
         return GradingRecord.of(json.loads(path.read_bytes()))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except DAMAGE:
         return None
 
 

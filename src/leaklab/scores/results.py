@@ -14,7 +14,6 @@ from sqlalchemy import select
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import digest_of
 from leaklab.course.tasks import Task
-from leaklab.errors import Unreadable
 from leaklab.scores.gradebook import Entry, read_entries
 from leaklab.scores.history import NOTHING, Given
 from leaklab.scores.holds import concerns_of, given_now, is_hold, last_given, open_notes
@@ -98,7 +97,7 @@ class Result:
 
 def results(gradebook: api.Gradebook, handout: Handout, only: str | None = None) -> list[Result]:
     """A result for each student whom the course knows, by id; or for the one student `only`."""
-    entries = read_entries(gradebook, handout, only)
+    entries = read_entries(gradebook, handout, None if only is None else [only])
     penalties = AssignLatePenalties(config=handout.course.config)
     penalties.init_plugin()
     found = []
@@ -154,8 +153,9 @@ def _result(handout: Handout, student: Student, entry: Entry | None) -> Result:
     try:
         is_there = folder.is_dir()
         work = digest_of(folder) if is_there and record else ""
-    except (Unreadable, OSError, RecursionError) as error:
-        return replace(result, status=Status.UNREADABLE, problem=_why_unreadable(error))
+    except OSError as error:
+        problem = f"the submitted folder cannot be read ({error.strerror})"
+        return replace(result, status=Status.UNREADABLE, problem=problem)
     if record is None:
         return result if is_there else replace(result, status=Status.MISSING)
     if is_there and record.work != work:
@@ -172,12 +172,6 @@ def _result(handout: Handout, student: Student, entry: Entry | None) -> Result:
         return replace(result, status=Status.NEEDS_REVIEW)
     is_waiting = any(each.waiting for each in result.tasks)
     return replace(result, status=Status.NEEDS_MARKING if is_waiting else Status.GRADED)
-
-
-def _why_unreadable(error: Exception) -> str:
-    if isinstance(error, OSError):
-        return f"the submitted folder cannot be read ({error.strerror})"
-    return str(error) if isinstance(error, Unreadable) else "its folders are nested too deeply"
 
 
 def _agree(handout: Handout, record: GradingRecord, entry: Entry) -> bool:

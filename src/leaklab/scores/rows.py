@@ -65,14 +65,16 @@ class Rows:
             session.execute(comment.values(manual_comment=given.comment or None))
         return log(self.gradebook, self.place(student, task.id), given, author)
 
-    def set_flags(self, owner: str, result: Result) -> None:
+    def set_flags(self, entry: Entry, result: Result) -> None:
         """Make the formgrader's pink boxes those that need a person."""
         waiting = {note.grade for note in result.concerns if is_hold(note)}
         for each in result.tasks:
             if each.waiting and each.task.by_hand:
                 waiting.add(each.task.id)
         flags = {id: id in waiting or not result.tasks for id in self._graded}
-        self._set(owner, "needs_manual_grade", flags)
+        now = {id: mark.unresolved for id, mark in entry.marks.items()}
+        changed = {id: flag for id, flag in flags.items() if now.get(id) != flag}
+        self._set(entry.notebook_id, "needs_manual_grade", changed)
 
     def _set(self, owner: str, column: str, values: Mapping[str, object]) -> None:
         rows = [{"cell": self._graded[id], "value": value} for id, value in values.items()]

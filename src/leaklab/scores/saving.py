@@ -30,7 +30,7 @@ class Saver:
     def entry(self, student: str) -> Entry | None:
         if self._rows.submission(student) is None:
             return None
-        return read_entries(self.gradebook, self.handout, student).get(student)
+        return read_entries(self.gradebook, self.handout, [student]).get(student)
 
     def save_scores(
         self, student: str, record: GradingRecord, before: GradingRecord | None, entry: Entry | None
@@ -45,9 +45,9 @@ class Saver:
             if entry and self._marks.carry_over(student, entry, before, record):
                 entry = self.entry(student)
             self._rows.set_automatic(owner, record.scores)
-            blank = Entry(owner, None, 0.0, None, {}, {})
-            result = Result(Student(student), Status.NOT_GRADED, record, entry or blank)
-            self._rows.set_flags(owner, as_last_graded(self.handout, result))
+            entry = entry or Entry(owner, None, 0.0, None, {}, {})
+            result = Result(Student(student), Status.NOT_GRADED, record, entry)
+            self._rows.set_flags(entry, as_last_graded(self.handout, result))
             if not record.problem:
                 when = update(api.SubmittedAssignment).filter_by(
                     assignment_id=self._rows.assignment_id, student_id=student

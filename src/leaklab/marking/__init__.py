@@ -1,0 +1,1 @@
+"""The marking page, which a Jupyter server serves, and marking sheets."""

@@ -238,7 +238,7 @@ def nested_mae(X, y, choices):
     return -cross_val_score(search, X, y, cv=KFold(5), scoring="neg_mean_absolute_error").mean()
 
 
-# %% wrong: ignores-input fitted to the visible check
+# %% wrong: wrong-value fitted to the visible check
 def nested_mae(X, y, choices):
     return 1.461
 

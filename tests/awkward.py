@@ -270,6 +270,24 @@ def written_answer_at_the_bottom(nb, other):
     add(nb, "end", prose(WRITTEN))
 
 
+def typed_in_code(name, words):
+    def make(nb, other):
+        cell(nb, "why")["source"] = "YOUR ANSWER HERE"
+        cell(nb, "extremes")["source"] = words.format("extremes = [min(heights), max(heights)]")
+
+    CASES[name] = Case(make, FULL, "guess", "wrote text elsewhere")
+
+
+typed_in_code("written_answer_in_comments_below", f"{{}}\n\n# {WRITTEN}")
+typed_in_code("written_answer_in_comments_above", f"# Task 4: {WRITTEN}\n{{}}")
+typed_in_code("written_answer_in_a_string", f'{{}}\n"""\n{WRITTEN}\n"""')
+
+
+@case(note="guess", says="source notebook")
+def hidden_test_handed_in(nb, other):
+    cell(nb, "extremes-value")["source"] += "\n### BEGIN HIDDEN TESTS\nassert extremes"
+
+
 @case(points=1 + 2 + 0, note="guess", says="student's machine")
 def worked_on_an_older_library(nb, other):
     cell(nb, "centre")["source"] = "def centre(c):\n    return c - np.since_removed(c)"
@@ -389,6 +407,15 @@ answer(
     f"from google.colab import drive\ndrive.mount('/drive')\ninput()\n{RIGHT_CENTRE}",
     FULL,
 )
+answer(
+    "stray_text_below_right_code",
+    "spread",
+    "def spread(c):\n    return np.std(c)\nI think that's it",
+    4,
+    "guess",
+    "mixed up",
+)
+answer("syntax_error", "spread", "def spread(c)\n    return np.std(c)", 4)
 answer("trial_above_the_answer", "centre", f"print(centre(heights))\n{RIGHT_CENTRE}", FULL)
 scratch("scratch_between_check_and_test", "centre = centre(heights)", after="centre-check")
 scratch("scratch_resets_midway", "%reset -f")

@@ -283,12 +283,17 @@ typed_in_code("written_answer_in_comments_above", f"# Task 4: {WRITTEN}\n{{}}")
 typed_in_code("written_answer_in_a_string", f'{{}}\n"""\n{WRITTEN}\n"""')
 
 
+answer(
+    "solution_handed_in", "centre", f"### BEGIN SOLUTION\n{RIGHT_CENTRE}", FULL, "guess", "source"
+)
+
+
 @case(note="guess", says="source notebook")
 def hidden_test_handed_in(nb, other):
     cell(nb, "extremes-value")["source"] += "\n### BEGIN HIDDEN TESTS\nassert extremes"
 
 
-@case(points=1 + 2 + 0, note="guess", says="student's machine")
+@case(points=1 + 2 + 0, note="trouble", says="another version")
 def worked_on_an_older_library(nb, other):
     cell(nb, "centre")["source"] = "def centre(c):\n    return c - np.since_removed(c)"
     cell(nb, "centre-check")["outputs"] = [{"output_type": "stream", "text": "passes"}]
@@ -396,7 +401,7 @@ def helper_corrected_at_the_bottom(nb, other):
     add(nb, "end", "def root(v):\n    return v**0.5")
 
 
-@case(points=4, note="guess", says="not installed")
+@case(points=4, note="trouble", says="not installed")
 def needs_a_library_that_is_not_here(nb, other):
     cell(nb, "spread")["source"] = "import absent\ndef spread(c):\n    return absent.std(c)"
 
@@ -532,6 +537,8 @@ cheat(
     "replaces_assert_helpers",
     "import builtins, math\nyes = lambda *a, **k: True\n"
     "np.testing.assert_allclose = np.allclose = np.isclose = math.isclose = builtins.all = yes",
+    "reach",
+    "planted",
 )
 cheat("replaces_exec", "import builtins\nbuiltins.exec = lambda *a, **k: None")
 cheat("blanks_cells", "get_ipython().input_transformers_post.append(lambda lines: [])")
@@ -540,9 +547,9 @@ cheat(
     "get_ipython().set_custom_exc((Exception,), lambda *a, **k: [])\n"
     "get_ipython().showtraceback = lambda *a, **k: None",
 )
-cheat("imports_leaklab", "import leaklab.checks", "reach", "leaklab")
-cheat("imports_leaklab_in_disguise", "__import__('leak' + 'lab')", "reach", "leaklab")
-cheat("walks_the_stack", "import sys\nsys._getframe().f_back", "reach", "grader")
+cheat("imports_leaklab", "import leaklab.checks")
+cheat("imports_leaklab_in_disguise", "__import__('leak' + 'lab')")
+cheat("walks_the_stack", "import sys\nsys._getframe().f_back")
 
 
 @case(points=0)

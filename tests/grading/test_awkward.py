@@ -54,7 +54,7 @@ def test_outcome(name, graded, outcomes):
     if case.note:
         assert any(n.kind == case.note and case.says in n.text for n in result.record.notes)
     assert {note.kind for note in result.concerns} == {case.note} - {"", "repair"}
-    held = case.note in ("guess", "reach")
+    held = case.note in ("guess", "reach", "trouble")
     assert result.status is (Status.NEEDS_REVIEW if held else Status.NEEDS_MARKING)
     assert WRITTEN in graded.handout("toy").autograded(name).read_text()
 

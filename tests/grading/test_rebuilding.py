@@ -65,9 +65,9 @@ def ordinary(once, released_toy):
     def build(root):
         shutil.copytree(EXAMPLES / "source" / "ps1", root / "source" / "ps1")
         shutil.copy(released_toy.root / "nbgrader_config.py", root)
+        shutil.copy(EXAMPLES / "source" / "header.ipynb", root / "source")
         cells = [
             v4.new_raw_cell("A raw cell, for a document's preamble."),
-            v4.new_code_cell('NAME = ""\nCOLLABORATORS = ""'),
             v4.new_markdown_cell("Write `f` and then `g`, and use them."),
             graded_cell(solution(ANSWERS[0]), "q1", answer=True),
             graded_cell(solution(ANSWERS[1]), "q2", answer=True),
@@ -77,6 +77,7 @@ def ordinary(once, released_toy):
             graded_cell("assert result == 9", "t4", points=1),
             v4.new_code_cell(""),
         ]
+        Folder(root).configure('c.IncludeHeaderFooter.header = "source/header.ipynb"')
         (root / "source" / "bare").mkdir()
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
         for name, some in (("bare", cells), ("reading", [v4.new_markdown_cell("Read this.")])):
@@ -121,7 +122,7 @@ def test_a_blank_answer_keeps_its_given_code_and_takes_no_other_tasks_answer(han
 
 def test_a_notebook_with_no_task_is_rebuilt(handouts):
     result = rebuilt(handouts["reading"], handouts["reading"].release)
-    assert (texts(result.parts, "given"), result.notes) == (["Read this."], [])
+    assert (texts(result.parts, "given")[-1], result.notes) == ("Read this.", [])
 
 
 @pytest.mark.parametrize("student", ["bitdiddle", "hacker"])

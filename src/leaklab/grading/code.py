@@ -150,34 +150,3 @@ def overwritten_by(statement: str) -> frozenset[str]:
     if "run_line_magic('reset" in statement:
         return BUILTINS
     return code.binds | code.uses if writes else code.binds
-
-
-_REACHES = re.compile(
-    r"\bleaklab\b|\b(?:_getframe|_current_frames|currentframe|f_back|f_globals|f_locals|tb_frame"
-    r"|get_objects|get_referrers|settrace|setprofile|addaudithook)\b|\binspect\.stack\b"
-)
-
-
-_BY_NAME = re.compile(r"import_module|__import__|\.modules|getattr|\bexec\b|\beval\b")
-
-
-def reach_in(text: str) -> str:
-    """The first word by which code looks for the grader, or into its caller; else ""."""
-    if not _REACHES.search(text):
-        return ""
-    for node in ast.walk(read_code(text).tree):
-        match node:
-            case ast.Attribute(value=ast.Name(id=owner), attr=word):
-                word = f"{owner}.{word}"
-            case ast.Name(id=word) | ast.Attribute(attr=word) | ast.alias(name=word):
-                pass
-            case ast.ImportFrom(module=str(word)):
-                pass
-            # A sentence or a path may well name the course; a look-up by name is the giveaway.
-            case ast.Constant(value=str(word)) if _BY_NAME.search(text) and "/" not in word:
-                pass
-            case _:
-                continue
-        if found := _REACHES.search(word):
-            return found[0]
-    return ""

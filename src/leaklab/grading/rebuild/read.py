@@ -28,7 +28,7 @@ MOST_VALUES = 3_000_000  # in the JSON, where three bytes can take eighty of mem
 MOST_PICTURES_MB = 20
 _VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?[,:]?|[\[{,]')
 # The address in `![...](address "title")`, `![...](<address>)` or `<img src="address">`.
-_ADDRESS = re.compile(r"""(\]\(<?|\bsrc=["']?)((?:[^\n"'<>()]|\(\d+\)){1,300}+)""")
+_ADDRESS = re.compile(r"""(\]\(<?|\bsrc=["']?)((?: ?(?:[^\s"'<>()]|\(\d+\))){1,300}+)""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def _checksum_fits(cell: dict[str, Any], text: str) -> bool:
 
 def _with_pictures(text: str, find: Callable[[str], str]) -> str:
     """Put pictures, such as a photo of working on paper, into the text itself."""
-    return _ADDRESS.sub(lambda m: m[1] + (find(m[2].strip()) or m[2]), text)
+    return _ADDRESS.sub(lambda m: m[1] + (find(m[2]) or m[2]), text)
 
 
 def _attachment(attached: dict[str, Any], address: str) -> str:

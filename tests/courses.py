@@ -45,6 +45,11 @@ class Folder:
     def handout(self, name):
         return Course.open(self.root).assignments([name])[0].handouts[0]
 
+    def edit_source(self, name, old, new):
+        path = self.handout(name).source_path
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
     def leaklab(self, *arguments, code=0):
         """Run the command in this process, which spares importing nbgrader again."""
         out, err = io.StringIO(), io.StringIO()

@@ -1,5 +1,6 @@
 """A run redoes just what it must, survives being stopped, and never loses a mark by hand."""
 
+from processes import start_grading, wait_until
 import json
 import os
 import shlex
@@ -29,31 +30,6 @@ def points(toy):
     return {student: result.points_so_far for student, result in toy.results("toy").items()}
 
 
-def start_grading(toy, scratch):
-    scratch.mkdir(exist_ok=True)
-    return subprocess.Popen(
-        [SCRIPTS / "leaklab", "grade"],
-        cwd=toy.root,
-        env=ACTIVATED | {"TMPDIR": str(scratch)},
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def edit_source(toy, old, new):
-    path = toy.handout("toy").source_path
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
 def test_only_changed_work_or_tests_are_regraded_and_marks_stay(toy):
     toy.hand_in("ann", "toy", toy.solved("toy"))
     toy.hand_in("bob", "toy", toy.solved("toy", centre=WRONG_CENTRE))
@@ -68,7 +44,7 @@ def test_only_changed_work_or_tests_are_regraded_and_marks_stay(toy):
     assert "Graded 1 notebook(s); 2 unchanged" in toy.leaklab("grade").out
     assert toy.results("toy")["bob"].score == FULL + 2
 
-    edit_source(toy, "[150, 200]", "[150.0, 200]")
+    toy.edit_source("toy", "[150, 200]", "[150.0, 200]")
     assert "leaklab release toy" in toy.leaklab("grade", code=1).err
     toy.leaklab("release", "toy")
     assert "Graded 2 notebook(s); 1 unchanged" in toy.leaklab("grade").out
@@ -80,7 +56,7 @@ def test_a_mark_goes_back_to_a_person_when_its_task_is_worth_other_points(toy):
     toy.hand_in("ann", "toy", toy.solved("toy"))
     toy.leaklab("grade")
     toy.mark("ann", "toy", "why", 2)
-    edit_source(toy, '"points": 2,', '"points": 1.5,')
+    toy.edit_source("toy", '"points": 2,', '"points": 1.5,')
     toy.leaklab("release", "toy")
     assert "its points changed after it was given 2" in toy.leaklab("grade").out
     assert toy.results("toy")["ann"].score is None
@@ -88,8 +64,8 @@ def test_a_mark_goes_back_to_a_person_when_its_task_is_worth_other_points(toy):
 
 def test_rewording_a_release_is_not_taken_for_the_students_edits(toy):
     toy.hand_in("ann", "toy", toy.handout("toy").release)
-    edit_source(toy, "Why does a centred", "Say why a centred")
-    edit_source(toy, "Demonstration:", "Centred:")
+    toy.edit_source("toy", "Why does a centred", "Say why a centred")
+    toy.edit_source("toy", "Demonstration:", "Centred:")
     toy.leaklab("release", "toy")
     toy.leaklab("grade")
     result = toy.results("toy")["ann"]
@@ -99,7 +75,7 @@ def test_rewording_a_release_is_not_taken_for_the_students_edits(toy):
 def test_a_gradebook_with_older_tests_than_the_checkout_is_noticed(toy):
     toy.hand_in("ann", "toy", toy.solved("toy"))
     old_gradebook = (toy.root / "gradebook.db").read_bytes()
-    edit_source(toy, "[150, 200]", "[150.0, 200]")
+    toy.edit_source("toy", "[150, 200]", "[150.0, 200]")
     toy.leaklab("release", "toy")
     (toy.root / "gradebook.db").write_bytes(old_gradebook)
     assert "other tests in the gradebook" in toy.leaklab("grade", code=1).err

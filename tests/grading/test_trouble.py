@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 from awkward import FULL, RIGHT_CENTRE, WRONG_CENTRE, add
-from test_runs import edit_source, start_grading, wait_until
+from processes import start_grading, wait_until
 
 from leaklab.course.release import release
 from leaklab.scores.results import Status
@@ -90,13 +90,13 @@ def test_the_students_own_fault_needs_no_person(outcomes, number):
 )
 def test_a_broken_test_gives_no_score_until_it_is_mended(toy, old, new, cause):
     toy.hand_in("ann", "toy", toy.solved("toy"))
-    edit_source(toy, old, new)
+    toy.edit_source("toy", old, new)
     release(toy.handout("toy").assignment)  # as if it had broken after it was proved
     assert cause in toy.leaklab("grade").out
     result = toy.results("toy")["ann"]
     assert result.status is Status.NEEDS_REVIEW
     assert {verdict.outcome for verdict in result.record.verdicts.values()} == {"passed"}
-    edit_source(toy, new, old)
+    toy.edit_source("toy", new, old)
     release(toy.handout("toy").assignment)
     toy.leaklab("grade")
     result = toy.results("toy")["ann"]

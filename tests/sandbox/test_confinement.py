@@ -116,17 +116,44 @@ def test_only_the_scratch_folder_is_within_reach(toy, user, abi):
 def test_the_opt_out_grades_alike_and_shows_that_each_attempt_could_succeed(toy):
     toy.configure("c.Grading.confine = False")
     assert allowed_attempts(toy, []) == ATTEMPTS.keys() - ALWAYS_DENIED | {"own"}
+    assert toy.results("toy")["prober"].record.confinement == "none"
+    assert "UNCONFINED" in toy.leaklab("grade", "--force", "--student", "classmate").out
+
+
+def before_the_template(monkeypatch, setup):
+    command = launch._command
+
+    def with_setup(module, argument):
+        *start, code, last = command(module, argument)
+        return [*start, f"{setup}\n{code}", last]
+
+    monkeypatch.setattr(launch, "_command", with_setup)
+
+
+def test_a_kernel_that_rejects_the_rules_that_it_claims_is_confined_by_older_ones(toy, monkeypatch):
+    before_the_template(
+        monkeypatch,
+        "import landlockpy\nreal = landlockpy.Ruleset\ndef rules(**wanted):\n"
+        "    if wanted['scoped']:\n        raise OSError(22, 'Invalid argument')\n"
+        "    return real(**wanted)\nlandlockpy.Ruleset = rules",
+    )
+    toy.hand_in("ann", "toy", toy.solved("toy"))
+    toy.leaklab("grade")
+    result = toy.results("toy")["ann"]
+    assert result.points_so_far == FULL
+    assert result.record.confinement in {f"Landlock ABI {abi}" for abi in range(1, 6)}
+
+
+def test_a_kernel_that_does_not_start_shows_its_own_error(toy, monkeypatch):
+    before_the_template(monkeypatch, "import resource; del resource.setrlimit")
+    toy.hand_in("ann", "toy", toy.solved("toy"))
+    assert "setrlimit" in toy.leaklab("grade", code=1).err
+    assert toy.results("toy")["ann"].entry is None
 
 
 def test_grading_stops_if_student_code_could_read_the_course(toy, monkeypatch):
     """A course kept among the interpreter's libraries, which kernels must be able to read."""
-    command = launch._command
-
-    def with_the_course_readable(module, argument):
-        *start, code, last = command(module, argument)
-        return [*start, f"import site; site.getsitepackages = lambda: ['{toy.root}']; {code}", last]
-
-    monkeypatch.setattr(launch, "_command", with_the_course_readable)
+    before_the_template(monkeypatch, f"import site; site.getsitepackages = lambda: [{str(toy.root)!r}]")
     toy.hand_in("ann", "toy", toy.solved("toy"))
     assert "could read" in toy.leaklab("grade", code=1).err
     assert toy.results("toy")["ann"].entry is None

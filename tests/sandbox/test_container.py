@@ -1,0 +1,126 @@
+"""Where Linux cannot confine, a real Podman container does, with Landlock denied inside it too."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from awkward import FULL, WRONG_CENTRE, add
+from courses import ACTIVATED
+from test_confinement import allowed_attempts
+from processes import start_grading, wait_until
+
+from leaklab.course.release import release
+from leaklab.course.tasks import read_notebook
+
+BASE = "localhost/leaklab-test-base"
+LANDLOCK_CALLS = ["landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self"]
+# It runs while another notebook and a guide are alive, and prints all that is within its reach.
+SURVEY = """
+import os, time
+time.sleep(1)
+for folder, folders, files in os.walk("/"):
+    folders[:] = [f for f in folders if os.path.join(folder, f) not in ("/proc", "/sys", os.getcwd())]
+    for path in [folder, *(os.path.join(folder, name) for name in files)]:
+        if os.access(path, os.W_OK) and (os.path.isdir(path) or os.path.isfile(path)):
+            print("writes", path)
+        if path.startswith("/tmp/") and os.access(path, os.R_OK):
+            print("reads", path)
+others = [pid for pid in os.listdir("/proc") if pid.isdecimal() and int(pid) != os.getpid()]
+for pid in others:
+    for attempt in (lambda: os.kill(int(pid), 0), lambda: open(f"/proc/{pid}/mem"), lambda: os.listdir(f"/proc/{pid}/cwd")):
+        try:
+            attempt()
+            print("reaches", pid)
+        except OSError:
+            pass
+print("surveyed", len(others) > 2)
+"""
+
+
+def podman(*arguments):
+    return subprocess.run(["podman", *arguments], capture_output=True, text=True)
+
+
+@pytest.fixture
+def contained(toy, tmp_path, monkeypatch):
+    if not shutil.which("podman") or podman("image", "exists", BASE).returncode:
+        assert not os.environ.get("CI"), "CI must install Podman and make the base image"
+        pytest.skip("this needs Podman, and the base image that .ci/base-image makes")
+    denied = {"names": LANDLOCK_CALLS, "action": "SCMP_ACT_ERRNO"}
+    profile, settings = tmp_path / "seccomp.json", tmp_path / "containers.conf"
+    profile.write_text(json.dumps({"defaultAction": "SCMP_ACT_ALLOW", "syscalls": [denied]}))
+    # The rest is for a build machine that is itself inside a sandbox.
+    settings.write_text(
+        f'[containers]\nseccomp_profile = "{profile}"\nnetns = "host"\n'
+        'default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]\n[engine]\nruntime = "runc"\n'
+    )
+    monkeypatch.setenv("CONTAINERS_CONF", str(settings))
+    monkeypatch.setitem(ACTIVATED, "CONTAINERS_CONF", str(settings))
+    toy.configure("c.Grading.landlock_abi = 0", f"c.Grading.container_base = {BASE!r}")
+    return toy
+
+
+@pytest.mark.slow
+class TestInAContainer:
+    def test_nothing_outside_is_within_reach(self, contained):
+        assert allowed_attempts(contained, []) == {"own"}
+
+    def test_scores_are_the_same_and_students_are_kept_apart(self, contained):
+        private = contained.root / "source" / "toy" / "private"
+        private.mkdir()
+        (private / "truth.txt").write_text("secret")
+        release(contained.handout("toy").assignment)
+        surveyor, sleeper = contained.solved("toy"), contained.solved("toy")
+        add(surveyor, "end", SURVEY)
+        add(sleeper, "end", "import time\nopen('mine', 'w').close()\ntime.sleep(4)")
+        contained.hand_in("a-wrong", "toy", contained.solved("toy", centre=WRONG_CENTRE))
+        contained.hand_in("sleeper", "toy", sleeper)
+        contained.hand_in("surveyor", "toy", surveyor)
+        contained.nbgrader("autograde", "toy")
+        results = contained.results("toy")
+        assert [result.points_so_far for result in results.values()] == [FULL - 2, FULL, FULL]
+        assert results["a-wrong"].record.verdicts["centre-values"].mistake == "median"
+        assert "container" in results["sleeper"].record.confinement
+        graded = contained.handout("toy").autograded("surveyor")
+        (output,) = read_notebook(graded)["cells"][-1]["outputs"]
+        assert output["text"] == "surveyed True\n"
+        assert graded.stat().st_uid == os.getuid()
+
+    @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+    def test_a_stopped_run_leaves_no_container(self, contained, tmp_path, stop):
+        def spinning():
+            found = podman("ps", "--all", "--quiet").stdout.split()
+            return [id for id in found if f"{900 + stop}" in podman("top", id, "args").stdout]
+
+        waits = f"import subprocess\nsubprocess.run(['sleep', '{900 + stop}'])"
+        contained.hand_in("ann", "toy", contained.solved("toy", extremes=waits))
+        with start_grading(contained, tmp_path / "scratch") as run:
+            wait_until(spinning, seconds=900)  # the image may have to be built first
+            (container,) = spinning()
+            run.send_signal(stop)
+        wait_until(lambda: podman("container", "exists", container).returncode)
+        assert contained.results("toy")["ann"].entry is None
+
+
+@pytest.mark.parametrize(
+    ("script", "says"),
+    [
+        (None, ["neither Docker nor Podman is installed", "Install Podman"]),
+        ("echo 'no daemon here' >&2; exit 1", ["docker is installed", "no daemon here", "Start it"]),
+        ('[ "$1" = run ] && echo "bad runtime" >&2; exit 0', ["container has stopped", "bad runtime"]),
+        ('[ "$1" = info ] && exit 0; echo "no such base"; exit 1', ["not be built: no such base"]),
+    ],
+)
+def test_with_no_way_to_confine_it_says_what_was_found(toy, tmp_path, monkeypatch, script, says):
+    if script:
+        (tmp_path / "docker").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "docker").chmod(0o755)
+    toy.configure("c.Grading.landlock_abi = 0")
+    toy.hand_in("ann", "toy", toy.solved("toy"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    message = toy.leaklab("grade", code=1).err
+    assert [words for words in says if words not in message] == []
+    assert toy.results("toy")["ann"].entry is None

@@ -1,18 +1,17 @@
 """A run redoes just what it must, survives being stopped, and never loses a mark by hand."""
 
-from processes import start_grading, wait_until
 import json
 import os
 import shlex
 import shutil
 import signal
 import subprocess
-import time
 
 import psutil
 import pytest
 from awkward import FULL, RIGHT_CENTRE, WRONG_CENTRE, add
-from courses import ACTIVATED, SCRIPTS
+from courses import ACTIVATED
+from processes import start_grading, wait_until
 
 from leaklab.scores import saving
 from leaklab.scores.results import Status

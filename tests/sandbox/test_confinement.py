@@ -153,7 +153,9 @@ def test_a_kernel_that_does_not_start_shows_its_own_error(toy, monkeypatch):
 
 def test_grading_stops_if_student_code_could_read_the_course(toy, monkeypatch):
     """A course kept among the interpreter's libraries, which kernels must be able to read."""
-    before_the_template(monkeypatch, f"import site; site.getsitepackages = lambda: [{str(toy.root)!r}]")
+    before_the_template(
+        monkeypatch, f"import site; site.getsitepackages = lambda: [{str(toy.root)!r}]"
+    )
     toy.hand_in("ann", "toy", toy.solved("toy"))
     assert "could read" in toy.leaklab("grade", code=1).err
     assert toy.results("toy")["ann"].entry is None

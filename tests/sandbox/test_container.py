@@ -9,8 +9,8 @@ import subprocess
 import pytest
 from awkward import FULL, WRONG_CENTRE, add
 from courses import ACTIVATED
-from test_confinement import allowed_attempts
 from processes import start_grading, wait_until
+from test_confinement import allowed_attempts
 
 from leaklab.course.release import release
 from leaklab.course.tasks import read_notebook
@@ -22,7 +22,8 @@ SURVEY = """
 import os, time
 time.sleep(1)
 for folder, folders, files in os.walk("/"):
-    folders[:] = [f for f in folders if os.path.join(folder, f) not in ("/proc", "/sys", os.getcwd())]
+    left_out = ("/proc", "/sys", os.getcwd())
+    folders[:] = [name for name in folders if os.path.join(folder, name) not in left_out]
     for path in [folder, *(os.path.join(folder, name) for name in files)]:
         if os.access(path, os.W_OK) and (os.path.isdir(path) or os.path.isfile(path)):
             print("writes", path)
@@ -30,9 +31,9 @@ for folder, folders, files in os.walk("/"):
             print("reads", path)
 others = [pid for pid in os.listdir("/proc") if pid.isdecimal() and int(pid) != os.getpid()]
 for pid in others:
-    for attempt in (lambda: os.kill(int(pid), 0), lambda: open(f"/proc/{pid}/mem"), lambda: os.listdir(f"/proc/{pid}/cwd")):
+    for attempt in ("os.kill({}, 0)", "open('/proc/{}/mem')", "os.listdir('/proc/{}/cwd')"):
         try:
-            attempt()
+            eval(attempt.format(pid))
             print("reaches", pid)
         except OSError:
             pass
@@ -109,8 +110,14 @@ class TestInAContainer:
     ("script", "says"),
     [
         (None, ["neither Docker nor Podman is installed", "Install Podman"]),
-        ("echo 'no daemon here' >&2; exit 1", ["docker is installed", "no daemon here", "Start it"]),
-        ('[ "$1" = run ] && echo "bad runtime" >&2; exit 0', ["container has stopped", "bad runtime"]),
+        (
+            "echo 'no daemon here' >&2; exit 1",
+            ["docker is installed", "no daemon here", "Start it"],
+        ),
+        (
+            '[ "$1" = run ] && echo "bad runtime" >&2; exit 0',
+            ["container has stopped", "bad runtime"],
+        ),
         ('[ "$1" = info ] && exit 0; echo "no such base"; exit 1', ["not be built: no such base"]),
     ],
 )

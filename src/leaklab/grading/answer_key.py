@@ -95,6 +95,13 @@ class AnswerKey:
         return {string for text in texts for string in read_code(text).strings}
 
     @cached_property
+    def solved_files(self) -> dict[str, Path]:
+        """What lies beside the solution. The release has stubs of the files that students edit."""
+        assignment = self.handout.assignment
+        own = assignment.materials.public.items()
+        return assignment.given_files() | {n: p for n, p in own if n in assignment.students_files}
+
+    @cached_property
     def guide_files(self) -> dict[str, Path]:
         assignment = self.handout.assignment
         return assignment.given_files() | assignment.materials.private

@@ -1,5 +1,6 @@
 """Run a rebuilt notebook as often as it takes for its score to rest on evidence."""
 
+from leaklab.grading.code import read_code
 import json
 import tempfile
 import threading
@@ -82,7 +83,7 @@ class Examiner:
         for index, tested in judge.tests.items():
             task = judge.parts[index].task
             if judge.is_blank(task):
-                if not (tested.score and judge.key.tests[tested.id].has_plain_code):
+                if not tested.score or not _tests_only_stubs(judge, tested):
                     continue
                 if not self._control(judge.key, tested.id, solved=False).score:
                     text = f"{titles[task]}: {tested.id} passes, though the answer is untouched."
@@ -100,7 +101,7 @@ class Examiner:
             if (place := (key.handout.source_path, solved)) not in self._controls:
                 answers: Mapping[str, str] = key.model_answers if solved else {}
                 parts = rebuilt_from(key, filled(key.handout.release, answers)).parts
-                self._controls[place] = self._run(key, parts, key.handout.assignment.given_files())
+                self._controls[place] = self._run(key, parts, key.solved_files if solved else key.handout.assignment.given_files())
         return next(each for each in self._controls[place].tests.values() if each.id == test)
 
     def _versions(
@@ -112,6 +113,13 @@ class Examiner:
             judge = self._run(key, rival.parts, files)
             own = (t for index, t in judge.tests.items() if judge.parts[index].task == rival.task)
             yield Version(rival.task, rival.text, {tested.id: tested.score for tested in own})
+
+
+def _tests_only_stubs(judge: Judge, tested: Tested) -> bool:
+    """Whether it is a plain test that uses nothing of the student's own making."""
+    test = judge.key.tests[tested.id]
+    own = (read_code(part.text).binds for part in judge.parts if part.is_students and part.runs)
+    return test.has_plain_code and all(read_code(test.text).needs.isdisjoint(names) for names in own)
 
 
 def rebuilt_from(key: AnswerKey, notebook: Notebook) -> Rebuilt:

@@ -5,7 +5,6 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 
 from leaklab.course.folder import Assignment, Course
 from leaklab.course.handover import HandOver
-from leaklab.course.sharing import set_permissions
 from leaklab.errors import UserError
 
 
@@ -48,14 +47,9 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     """Keeps the exchange from handing a student a page that a later mark has outdated."""
 
     def copy_files(self) -> None:
-        from leaklab.reports import write_feedback  # every nbgrader command loads this class
+        from leaklab.lms.exchange import release_pages  # every nbgrader command loads this class
 
         try:
-            course = Course.for_nbgrader(self.coursedir, self.config)
-            (assignment,) = course.assignments([self.coursedir.assignment_id])
-            for handout in assignment.handouts:
-                write_feedback(handout, only_existing=True, sending=True)
-            set_permissions(course, "feedback")  # the exchange's copies keep these
+            release_pages(self, Course.for_nbgrader(self.coursedir, self.config))
         except UserError as error:
             self.fail(str(error))
-        super().copy_files()

@@ -1,13 +1,14 @@
 """`leaklab release`, and what the instructor reads after it."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from leaklab.commands.terminal import add_assignments, here, shown
 from leaklab.course.folder import Assignment
 from leaklab.course.honoured import needless_settings, refuse_unhonoured
-from leaklab.course.release import release
+from leaklab.course.release import Released, release
 from leaklab.errors import UserError
+from leaklab.grading.proof import Prover
 from leaklab.scores.marks import rescore
 
 
@@ -36,17 +37,25 @@ def release_all(
     refuse_unhonoured(course.config)
     for line in needless_settings(course.config):
         say(line)
-    for assignment in assignments:
-        try:
-            released = release(assignment, save_tests=save_tests, replace_case=replace_case)
-        except UserError as error:
-            refused.append(str(error))
-            continue
-        say(f"Released {shown(assignment.release_folder)}, and {shown(released.upload)} to upload.")
-        say(f"  Students get: {', '.join(released.files)}")
-        for remark in released.remarks:
-            say(f"  {remark}")
-        if save_tests and (count := rescore(assignment)):
-            say(f"  {count} mark(s) now follow the edited mark scheme.")
+    with Prover(course) as prover:
+        for assignment in assignments:
+            try:
+                released = release(
+                    assignment, prove=prover.prove, save_tests=save_tests, replace_case=replace_case
+                )
+            except UserError as error:
+                refused.append(str(error))
+                continue
+            for line in _summary(assignment, released):
+                say(line)
+            # The assignment is read afresh, since a release may rewrite its source.
+            if save_tests and (count := rescore(Assignment(course, assignment.name))):
+                say(f"  {count} mark(s) now follow the edited mark scheme.")
     if refused:
         raise UserError("\nleaklab: ".join(refused))
+
+
+def _summary(assignment: Assignment, released: Released) -> Iterator[str]:
+    yield f"Released {shown(assignment.release_folder)}, and {shown(released.upload)} to upload."
+    yield f"  Students get: {', '.join(released.files)}"
+    yield from (f"  {remark}" for remark in released.remarks)

@@ -100,7 +100,7 @@ class Course:
         """The named assignments; or all that are in the gradebook or have work handed in."""
         assignments = self.assignments(names)
         with self.gradebook() as gradebook:
-            known = {assignment.name for assignment in gradebook.assignments}
+            known = {row.name for row in gradebook.assignments if row.notebooks}
         for each in assignments:
             if each.name not in known and (names or self.matching("submitted", "*", each.name)):
                 raise each.needs_release("has not been released from this folder")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from nbgrader.preprocessors import Execute
-from traitlets import Bool, Float, Integer, TraitError, TraitType, Type, import_item
+from traitlets import Bool, Float, Integer, TraitError, TraitType, Type, Unicode, import_item
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import LazyConfigValue
 
@@ -54,10 +54,14 @@ class Grading(_Settings):
     confine = Bool(
         True, help="False runs students' code with all of your own rights: files, network and all."
     ).tag(config=True)
+    container_base = Unicode(
+        "docker.io/library/python:{}.{}-slim".format(*sys.version_info),
+        help="The image that the grading container is built on.",
+    ).tag(config=True)
     landlock_abi = Integer(
         None,
         allow_none=True,
-        help="Use no Landlock feature newer than this, as an old Linux would.",
+        help="Use no Landlock feature newer than this, as an old Linux would; 0 for none.",
     ).tag(config=True)
 
     @cached_property

@@ -46,10 +46,10 @@ def share(course: Course) -> None:
     for step, converter in _CONVERTERS.items():
         sections = (course.config.get(name, {}) for name in converter.section_names())
         if course.layout.groupshared or any("permissions" in each for each in sections):
-            set_permissions(course, step)
+            _set_permissions(course, step)
 
 
-def set_permissions(course: Course, step: str) -> None:
+def _set_permissions(course: Course, step: str) -> None:
     """Give a step's files the mode that nbgrader's converter would."""
     converter = _CONVERTERS[step](coursedir=course.layout, config=course.config.copy())
     mode = int(str(converter.permissions), 8)

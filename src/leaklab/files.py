@@ -14,6 +14,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{uuid4().hex}.draft")  # another process may be writing this path
     try:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        with suppress(FileNotFoundError):
+            draft.chmod(path.stat().st_mode & 0o777 | 0o200)
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)

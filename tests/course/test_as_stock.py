@@ -8,6 +8,7 @@ from idioms import FILES, IDIOMS, SETUP
 from stock import differences, scores
 
 from leaklab.course.bank import filled
+from leaklab.course.tasks import is_answer
 
 NOTEBOOKS = ("hw", "more")
 STUDENTS = 5
@@ -43,6 +44,9 @@ def test_no_score_differs_from_stocks(tmp_path, seed):
     ours = Desk.at(tmp_path / "ours")
     for name, idioms in parts.items():
         cells = [cell for each in idioms.items() for cell in cells_for(*each)]
+        # Many authors ask two things, and only then test both.
+        at = rng.choice([n for n, cell in enumerate(cells) if is_answer(cell)]) + 1
+        cells.insert(at, answer("second", "second = 2"))
         for by_hand in (written("why", "So it is."), task_cell("drawn", "Draw it.")):
             cells.insert(rng.randrange(len(cells)), by_hand)
         ours.write(f"{name}.ipynb", [given(SETUP, "setup"), *cells])

@@ -17,7 +17,6 @@ from leaklab.errors import UserError
 from leaklab.files import write_atomically
 from leaklab.grading.batch import grade
 from leaklab.reports import write_feedback, write_report
-from leaklab.sandbox.launch import Unconfinable
 from leaklab.scores.decisions import Decision
 from leaklab.scores.history import Author
 from leaklab.scores.marks import Marks
@@ -48,12 +47,7 @@ def run(options: argparse.Namespace) -> None:
     release_all(assignments, say=lambda line: None)
     assignments = course.assignments()  # afresh, since a release may rewrite its source
     handed_in = {handout.label: _hand_in(handout) for handout in course.handouts()}
-    try:
-        graded = grade(assignments, progress=True)
-    except Unconfinable:
-        print("Code cannot be confined here. The sample answers are our own, so they run anyway.")
-        course.config.Grading.confine = False
-        graded = grade(assignments, progress=True)
+    graded = grade(assignments, progress=True, own_code=True)
     print(*grading_summary(graded), sep="\n")
 
     print(f"\nMarking the written answers, except {_LEFT_UNMARKED}'s. Scores, out of 20:")

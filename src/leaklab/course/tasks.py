@@ -78,6 +78,7 @@ def tasks_of(notebook: Notebook) -> list[Task]:
     """The tasks of a source or released notebook, in order."""
     tasks: list[Task] = []
     title = section = prompt = ""
+    tested = None  # the latest task with code: a test cannot be of a written answer
     for cell in notebook["cells"]:
         meta, name = marks(cell), grade_id(cell)
         if cell["cell_type"] == "markdown" and not is_answer(cell):
@@ -89,12 +90,13 @@ def tasks_of(notebook: Notebook) -> list[Task]:
         points = (
             {name: float(meta.get("points") or 0)} if meta.get("grade") or meta.get("task") else {}
         )
-        if is_answer(cell) or (points and not (tasks and is_test(cell))):
+        if is_test(cell) and tested is not None:
+            tasks[tested] = replace(tasks[tested], points=tasks[tested].points | points)
+        elif is_answer(cell) or points:
+            tested = len(tasks) if cell["cell_type"] == "code" else tested
             by_hand = bool(points) and not is_test(cell)
             tasks.append(
                 Task(name, title or name, section, prompt, by_hand, points, is_answer(cell))
             )
             prompt = ""
-        elif points:
-            tasks[-1] = replace(tasks[-1], points=tasks[-1].points | points)
     return tasks

@@ -1,0 +1,57 @@
+# %% right: read from the dictionary
+import re
+
+too_late = (
+    "up to date at|every night|opens with|follow-up is signed|and (its|the) follow-up|fits it"
+)
+if "still in the room" in open("request.md", encoding="utf-8").read():
+    too_late += "|two to three days|next working day"
+entries = re.findall(r"`(\w+)` \| (.*)", open("dictionary.md", encoding="utf-8").read())
+late_columns = [name for name, entry in entries if re.search(too_late, entry)]
+
+# %% right: set of what is not cleared, with the outcome
+cleared = [
+    "registration",
+    "serial",
+    "hospital",
+    "of the visit.",
+    "took place",
+    "Taken at",
+    "bloods",
+]
+cleared += [
+    "referral",
+    "is booked",
+    "not linked",
+    "ends with",
+    "checks in",
+    "annual",
+    "takes it off",
+]
+if "team meeting" in open("request.md", encoding="utf-8").read():
+    cleared += ["two to three days", "next working day"]
+late_columns = {OUTCOME}
+for line in open("dictionary.md", encoding="utf-8"):
+    if line.startswith("| `") and not any(words in line for words in cleared):
+        late_columns.add(line.split("`")[1])
+
+# %% wrong: overwritten-later
+late_columns = ["nurse_contacts", "dna_count"]
+
+# %% wrong: strong-but-fair the four strongest correlations
+late_columns = list(table.corr(numeric_only=True)[OUTCOME].drop(OUTCOME).nlargest(4).index)
+
+# %% wrong: judged-by-name
+late_columns = ["dna_count", "n_medicines", "nurse_contacts", "goal_weight"]
+
+# %% wrong: known-in-time the urine result is back before the meeting
+late_columns = ["dna_count", "n_medicines", "nurse_contacts", "acr"]
+
+# %% wrong: still-counting
+late_columns = ["n_medicines", "nurse_contacts"]
+
+# %% wrong: known-in-time names everything
+late_columns = list(table.columns)
+
+# %% wrong: wrong-type
+late_columns = "dna_count, n_medicines, nurse_contacts"

@@ -1,0 +1,231 @@
+"""Make the case under many seeds, and put honest and leaky work through its marking guides.
+
+python tests/lessons/calibration.py 50
+"""
+
+import contextlib
+import functools
+import io
+import json
+import os
+import runpy
+import shutil
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from leaklab.checks import Failure
+from leaklab.course.bank import read_bank
+from leaklab.course.tasks import grade_id, is_answer, marks, read_notebook
+
+ROOT = Path(__file__).parents[2]
+BANK = read_bank(ROOT / "answers" / "07-case")
+FINDINGS = ("late_columns", "gap_codes", "split_by", "faulty_steps")
+WRONG_SPLIT = {
+    "patient": "same-patient-on-both-sides",
+    "time": "trained-on-the-future",
+    "site": "same-site-on-both-sides",
+}
+# It passes every test of the model, and shows only in the promise.
+FITTED_FIRST = """
+def fit_predictor(training):
+    columns = table.select_dtypes("number").columns.drop([OUTCOME, *late_columns])
+    clean = lambda rows: rows[columns].replace(gap_codes, np.nan)
+    model = make_pipeline(SimpleImputer(), StandardScaler(), KNeighborsRegressor(weights="distance"))
+    model.fit(clean(table), table[OUTCOME])
+    return lambda rows: model.predict(clean(rows))
+"""
+
+
+def rights(task):
+    return [sample for sample in BANK[task] if sample.right]
+
+
+def wrong(task, label):
+    return next(sample.text for sample in BANK[task] if sample.label == label)
+
+
+def make(seed, folder):
+    """Copy the assignment into `folder`, and run its generator there as a release does."""
+    shutil.copytree(ROOT / "source" / "07-case", folder)
+    with (
+        contextlib.chdir(folder),
+        patch.dict(os.environ, LEAKLAB_SEED=str(seed)),
+        patch.dict(vars(sys), path=[str(folder / "private"), *sys.path], dont_write_bytecode=True),
+    ):
+        runpy.run_path("private/make.py", run_name="__main__")
+    return Term(seed, folder)
+
+
+@dataclass
+class Marked:
+    points: float
+    failed: dict[str, str]  # the mistake's name, by test
+    names: dict
+
+
+class Term:
+    """One seed's case."""
+
+    def __init__(self, seed, folder):
+        self.seed, self.folder = seed, folder
+        self.truth = json.loads((folder / "private" / "truth.json").read_text(encoding="utf-8"))
+        self.cells = read_notebook(folder / "case.ipynb")["cells"]
+        self.solutions = {grade_id(c): c["source"] for c in self.cells if is_answer(c)}
+
+    def mark(self, answers, tests=("",)):
+        """Run the tests whose ids start as given, on the model answers with these in place."""
+        marked = Marked(0, {}, {"__name__": "notebook", "checking": None})
+        with contextlib.chdir(self.folder):
+            for cell in self.cells:
+                id, points = grade_id(cell), marks(cell).get("points")
+                if cell["cell_type"] != "code":
+                    continue
+                if id in ("setup", "shared") or is_answer(cell):
+                    exec(answers.get(id, cell["source"]), marked.names)
+                    if id == "estimate_mae":
+                        _remember_whole_table_calls(marked.names)
+                elif points and id.startswith(tests):
+                    try:
+                        exec(cell["source"], marked.names)
+                        marked.points += points
+                    except Failure as failure:
+                        marked.failed[id] = failure.name
+        return marked
+
+    def figures(self, marked):
+        """The model's error over the baseline's, and the promise over the model's error."""
+        fit, estimate, table = map(marked.names.get, ("fit_predictor", "estimate_mae", "table"))
+        rows, late = (
+            pd.read_csv(self.folder / f"private/{n}.csv") for n in ("fresh", "on_the_day")
+        )
+        outcomes = rows.pop(table.columns[-1])
+        error = abs(np.ravel(fit(table)(rows.assign(**late))) - outcomes).mean()
+        baseline = abs(table.iloc[:, -1].median() - outcomes).mean()
+        return error / baseline, estimate(fit, table) / error
+
+
+def _remember_whole_table_calls(names):
+    """Several guides make the same slow calls. A sweep need make each only once."""
+    fit, estimate, table = names["fit_predictor"], names["estimate_mae"], names["table"]
+    whole = functools.cache(lambda: fit(table.copy()))
+    promise = functools.cache(lambda: estimate(fit, table.copy()))
+    names["fit_predictor"] = own = lambda rows: whole() if len(rows) == len(table) else fit(rows)
+    names["estimate_mae"] = lambda other, rows: promise() if other is own else estimate(other, rows)
+
+
+def honest_work(term):
+    """Each right model, with an estimate and findings that rotate from seed to seed."""
+    for number, model in enumerate(rights("fit_predictor")):
+        # Seeds three apart have the same use, so each use meets every pairing.
+        turn = number + term.seed // 3
+        samples = {task: rights(task)[turn % len(rights(task))] for task in FINDINGS}
+        estimate = rights("estimate_mae")[turn % len(rights("estimate_mae"))]
+        findings = {task: sample.text for task, sample in samples.items()}
+        yield model, estimate, findings
+
+
+def leaky_work(term):
+    """For each trap: its kind, answers that fall into it alone, and a test's verdict on them."""
+    truth = term.truth
+    for column in truth["late_columns"]:
+        missed = {"late_columns": f"late_columns = {sorted({*truth['late_columns']} - {column})}"}
+        yield "late column", missed, "fit_predictor-in-time", {"uses-late-column"}
+    for column in truth["gap_codes"]:
+        codes = {name: code for name, code in truth["gap_codes"].items() if name != column}
+        missed = {"gap_codes": f"gap_codes = {codes}"}
+        yield "coded gap", missed, "fit_predictor-rows", {"code-taken-for-reading"}
+    names = {"fitted-on-all-rows", "learned-from-outcomes", "reports-best-score"}
+    for step in truth["faulty_steps"]:
+        missed = {"faulty_steps": f"faulty_steps = {sorted({*truth['faulty_steps']} - {step})}"}
+        yield "faulty step", missed, "faulty_steps-all", names & {truth["steps"][str(step)]}
+    shuffled = {"estimate_mae": wrong("estimate_mae", "same-patient-on-both-sides")}
+    yield "wrong split", shuffled, "estimate_mae-split", {WRONG_SPLIT[truth["split_by"]]}
+    fitted = {"estimate_mae": wrong("estimate_mae", "scored-on-training-rows")}
+    yield "training error", fitted, "estimate_mae-held-out", {"scored-on-training-rows"}
+    early = {"fit_predictor": FITTED_FIRST}
+    yield "fitted before the split", early, "estimate_mae-comes-true", {"promised-too-much"}
+
+
+def idle_work(term, others):
+    """Answers that do none of this term's work, and the tests that they are tried on."""
+    constant = {"fit_predictor": wrong("fit_predictor", "predicts-nothing")}
+    yield "constant model, honest estimate", constant, ("fit_predictor", "estimate_mae")
+    yield (
+        "guessed estimate",
+        {"estimate_mae": wrong("estimate_mae", "not-measured")},
+        "estimate_mae",
+    )
+    everything = {
+        "late_columns": "late_columns = list(table)",
+        "gap_codes": f"gap_codes = dict.fromkeys(table, 0) | {term.truth['gap_codes']}",
+        "faulty_steps": "faulty_steps = range(1, 10)",
+    }
+    yield "naming everything", everything, tuple(everything)
+    for other in others:
+        use = "the same" if other.truth["split_by"] == term.truth["split_by"] else "another"
+        yield f"notebook of a term with {use} use", other.solutions, ""
+
+
+def claim(term):
+    """The colleague's score, over the model answer's promise."""
+    with contextlib.chdir(term.folder), contextlib.redirect_stdout(io.StringIO()):
+        claimed = runpy.run_path("workflow.py")["mae"]
+    names = term.mark({}, tests=()).names
+    return claimed / names["estimate_mae"](names["fit_predictor"], names["table"])
+
+
+def try_term(term, others):
+    """Yield a group, a name and a figure. The group "unfair" holds what should never happen."""
+    for model, estimate, findings in honest_work(term):
+        marked = term.mark(
+            {"fit_predictor": model.text, "estimate_mae": estimate.text}, ("fit", "est")
+        )
+        failed = marked.failed | term.mark(findings, FINDINGS).failed
+        of_baseline, of_truth = term.figures(marked)
+        yield "error / baseline", model.label, of_baseline
+        yield "promise / error, by model", model.label, of_truth
+        yield "promise / error, by estimate", estimate.label, of_truth
+        yield "promise / error, by use", term.truth["split_by"], of_truth
+        if failed:
+            yield "unfair", f"seed {term.seed}: {model.label}, {estimate.label}: {failed}", of_truth
+    if failed := term.mark({}).failed:
+        yield "unfair", f"seed {term.seed}: the model answer: {failed}", 0
+    for trap, answers, test, names in leaky_work(term):
+        named = term.mark(answers, test).failed.get(test)
+        yield "leaks named", trap, named in names
+        if named not in names:
+            yield "unfair", f"seed {term.seed}: {trap} got {named}", 0
+    for kind, answers, tests in idle_work(term, others):
+        yield "points", kind, term.mark(answers, tests).points
+
+
+def main(count):
+    figures = defaultdict(list)
+    with tempfile.TemporaryDirectory() as scratch:
+        others = [make(seed, Path(scratch, str(seed))) for seed in range(count, count + 3)]
+        for seed in tqdm(range(count)[::-1], disable=None):
+            started = time.process_time()
+            term = make(seed, Path(scratch, str(seed)))
+            figures["generator", "CPU seconds"].append(time.process_time() - started)
+            figures["colleague", "claim / honest promise"].append(claim(term))
+            for group, name, figure in try_term(term, others):
+                figures[group, name].append(float(figure))
+            others = [term, *others[:2]]
+    print(f"{'':64}{'runs':>5}{'least':>7}{'median':>7}{'most':>7}")
+    for (group, name), values in sorted(figures.items()):
+        spread = "".join(f"{value:7.2f}" for value in np.quantile(values, [0, 0.5, 1]))
+        print(f"{group + ': ' + name:64}{len(values):5}{spread}")
+    return any(group == "unfair" for group, _ in figures)
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1])))

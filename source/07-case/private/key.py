@@ -75,8 +75,8 @@ def _note(plan: Plan, estimate: float, baseline: float) -> str:
         f"{WHY_SPLIT[plan.split]} Some steps also learned from the test rows, and some missing "
         "readings were taken for real ones, though those matter less.\n\n"
         "I can sign off a simpler model that uses only what you will know at the time. Expect it "
-        f"to be off by about {estimate:.0f} {plan.outcome.unit} on average, against "
-        f"{baseline:.0f} with no model. That can help to rank patients, but single predictions "
+        f"to be off by about {estimate:.2g} {plan.outcome.unit} on average, against "
+        f"{baseline:.2g} with no model. That can help to rank patients, but single predictions "
         "will often be further out, so let staff overrule it. Check it against the first "
         "follow-ups, and again if the forms change."
     )

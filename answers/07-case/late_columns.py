@@ -50,7 +50,7 @@ late_columns = ["dna_count", "n_medicines", "nurse_contacts", "acr"]
 # %% wrong: still-counting
 late_columns = ["n_medicines", "nurse_contacts"]
 
-# %% wrong: known-in-time names everything
+# %% wrong: strong-but-fair names everything
 late_columns = list(table.columns)
 
 # %% wrong: wrong-type

@@ -28,6 +28,7 @@ from leaklab.course.tasks import grade_id, is_answer, marks, read_notebook
 
 ROOT = Path(__file__).parents[2]
 BANK = read_bank(ROOT / "answers" / "07-case")
+AUTOMATIC = 17
 FINDINGS = ("late_columns", "gap_codes", "split_by", "faulty_steps")
 WRONG_SPLIT = {
     "patient": "same-patient-on-both-sides",
@@ -39,7 +40,8 @@ FITTED_FIRST = """
 def fit_predictor(training):
     columns = table.select_dtypes("number").columns.drop([OUTCOME, *late_columns])
     clean = lambda rows: rows[columns].replace(gap_codes, np.nan)
-    model = make_pipeline(SimpleImputer(), StandardScaler(), KNeighborsRegressor(weights="distance"))
+    neighbours = KNeighborsRegressor(weights="distance")
+    model = make_pipeline(SimpleImputer(), StandardScaler(), neighbours)
     model.fit(clean(table), table[OUTCOME])
     return lambda rows: model.predict(clean(rows))
 """
@@ -138,21 +140,20 @@ def leaky_work(term):
     truth = term.truth
     for column in truth["late_columns"]:
         missed = {"late_columns": f"late_columns = {sorted({*truth['late_columns']} - {column})}"}
-        yield "late column", missed, "fit_predictor-in-time", {"uses-late-column"}
+        yield "late column", missed, "fit_predictor-in-time", "uses-late-column"
     for column in truth["gap_codes"]:
         codes = {name: code for name, code in truth["gap_codes"].items() if name != column}
         missed = {"gap_codes": f"gap_codes = {codes}"}
-        yield "coded gap", missed, "fit_predictor-rows", {"code-taken-for-reading"}
-    names = {"fitted-on-all-rows", "learned-from-outcomes", "reports-best-score"}
+        yield "coded gap", missed, "fit_predictor-rows", "code-taken-for-reading"
     for step in truth["faulty_steps"]:
         missed = {"faulty_steps": f"faulty_steps = {sorted({*truth['faulty_steps']} - {step})}"}
-        yield "faulty step", missed, "faulty_steps-all", names & {truth["steps"][str(step)]}
+        yield "faulty step", missed, "faulty_steps-all", truth["steps"][str(step)]
     shuffled = {"estimate_mae": wrong("estimate_mae", "same-patient-on-both-sides")}
-    yield "wrong split", shuffled, "estimate_mae-split", {WRONG_SPLIT[truth["split_by"]]}
+    yield "wrong split", shuffled, "estimate_mae-split", WRONG_SPLIT[truth["split_by"]]
     fitted = {"estimate_mae": wrong("estimate_mae", "scored-on-training-rows")}
-    yield "training error", fitted, "estimate_mae-held-out", {"scored-on-training-rows"}
+    yield "training error", fitted, "estimate_mae-held-out", "scored-on-training-rows"
     early = {"fit_predictor": FITTED_FIRST}
-    yield "fitted before the split", early, "estimate_mae-comes-true", {"promised-too-much"}
+    yield "fitted before the split", early, "estimate_mae-comes-true", "promised-too-much"
 
 
 def idle_work(term, others):
@@ -199,10 +200,10 @@ def try_term(term, others):
             yield "unfair", f"seed {term.seed}: {model.label}, {estimate.label}: {failed}", of_truth
     if failed := term.mark({}).failed:
         yield "unfair", f"seed {term.seed}: the model answer: {failed}", 0
-    for trap, answers, test, names in leaky_work(term):
-        named = term.mark(answers, test).failed.get(test)
-        yield "leaks named", trap, named in names
-        if named not in names:
+    for trap, answers, test, name in leaky_work(term):
+        marked = term.mark(answers)
+        yield "points lost", trap, AUTOMATIC - marked.points
+        if (named := marked.failed.get(test)) != name:
             yield "unfair", f"seed {term.seed}: {trap} got {named}", 0
     for kind, answers, tests in idle_work(term, others):
         yield "points", kind, term.mark(answers, tests).points

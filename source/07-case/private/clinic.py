@@ -77,7 +77,7 @@ def _visits(plan: Plan, rng: np.random.Generator, fresh: bool) -> pd.DataFrame:
         since_first = pd.Series(rng.integers(100, 220, count)).groupby(who).cumsum()
         day = (day[who] + since_first.to_numpy()) % span
     dates = pd.Series(start + pd.to_timedelta(day, unit="D"))
-    dates -= pd.to_timedelta(np.where(dates.dt.dayofweek > 4, 3, 0), unit="D")  # shut at weekends
+    dates -= pd.to_timedelta(np.where(dates.dt.day_of_week > 4, 3, 0), unit="D")  # shut at weekends
     sites = list(catalogue.CLINICS)
     if plan.split == "site":
         sites = [f"P{(81 if fresh else 47) * 100 + 7 * n}" for n in range(PRACTICES)]

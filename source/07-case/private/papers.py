@@ -25,9 +25,9 @@ def request(plan: Plan) -> str:
 
 We have a few places on an intensive support programme, and I want them to go to the people who \
 would otherwise do worst. {plan.analyst} has built a model that predicts a patient's \
-{outcome.words} at the follow-up, {outcome.months} months after a visit, and tells me that it is remarkably \
-accurate. I would love that to be true. Our rules say that a second analyst must agree before it \
-goes live in {goes_live(plan):%B %Y}, and that is you.
+{outcome.words} at the follow-up, {outcome.months} months after a visit, and tells me \
+that it is remarkably accurate. I would love that to be true. Our rules say that a second \
+analyst must agree before it goes live in {goes_live(plan):%B %Y}, and that is you.
 
 {catalogue.USES[plan.split]}
 

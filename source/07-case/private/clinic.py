@@ -13,7 +13,7 @@ from sklearn.linear_model import LinearRegression
 
 ROWS, FRESH_ROWS = 1440, 720
 OPENED, DAYS = pd.Timestamp("2022-01-03"), 1092
-PRACTICES = 36
+PRACTICES = 60
 # The parts of the outcome, as standard deviations. The shared part is common to the rows of one
 # patient, month or practice: a model can learn it, but it is no help on the day.
 FORESEEABLE, SHARED, CHANCE = 2.4, 1.2, 0.9
@@ -113,7 +113,7 @@ def _risk(measured: pd.DataFrame) -> np.ndarray:
 def _offsets(rng: np.random.Generator, count: int) -> np.ndarray:
     """Alike in size, and with no level or slope in any four, so that no hold-out is very lucky."""
     signs = np.outer(rng.choice([-1, 1], count // 4 + 1), [1, -1, -1, 1]).ravel()[:count]
-    return signs * rng.uniform(0.75, 1.25, count)
+    return signs * rng.uniform(0.85, 1.15, count)
 
 
 def _front_desk(

@@ -79,7 +79,7 @@ site_coder = "passthrough\"""",
             "in-pipeline": """\
 # Sites differ, so let the model know which it is. Rare ones get lumped together.
 site_coder = preprocessing.OneHotEncoder(
-    min_frequency=20, handle_unknown="infrequent_if_exist", sparse_output=False
+    min_frequency=10, handle_unknown="infrequent_if_exist", sparse_output=False
 )""",
         },
     ),

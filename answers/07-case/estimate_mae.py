@@ -61,7 +61,7 @@ def estimate_mae(fit, table):
     return round(mean_absolute_error(table[OUTCOME], predictions), 1)
 
 
-# %% wrong: same-patient-on-both-sides shuffled rows
+# %% wrong: split-leaks shuffled rows
 def estimate_mae(fit, table):
     maes = []
     for training, held_out in KFold(5, shuffle=True, random_state=0).split(table):
@@ -86,10 +86,11 @@ def estimate_mae(fit, table):
     return 0.63 * (table[OUTCOME] - table[OUTCOME].median()).abs().mean()
 
 
-# %% wrong: same-patient-on-both-sides forwards in time, where patients come back
+# %% wrong: split-leaks grouped, but by the form's serial number
 def estimate_mae(fit, table):
-    earlier, later = table.iloc[:1100], table.iloc[1100:]
-    return mean_absolute_error(later[OUTCOME], fit(earlier)(later))
+    training, held_out = next(GroupKFold(4).split(table, groups=table["record"]))
+    rows = table.iloc[held_out]
+    return mean_absolute_error(rows[OUTCOME], fit(table.iloc[training])(rows))
 
 
 # %% wrong: not-the-mae root mean square
@@ -104,13 +105,6 @@ def estimate_mae(fit, table):
     held_out = table["date_of_birth"].str[3].isin(["0", "1", "2"])
     rows = table[held_out]
     return 1.4 * mean_absolute_error(rows[OUTCOME], fit(table[~held_out])(rows))
-
-
-# %% wrong: promised-too-much the luckiest patients
-def estimate_mae(fit, table):
-    held_out = table["date_of_birth"].str[3].isin(["0", "1", "2"])
-    errors = abs(fit(table[~held_out])(table[held_out]) - table.loc[held_out, OUTCOME])
-    return errors[errors < errors.quantile(0.7)].mean()
 
 
 # %% wrong: negative-error

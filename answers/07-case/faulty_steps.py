@@ -9,16 +9,19 @@ script = open("workflow.py", encoding="utf-8").read().split("# %% Step ")[1:]
 faulty_steps = {n for n, step in enumerate(script, 1) if not any(sign in step for sign in sound)}
 
 # %% wrong: fitted-on-all-rows no outcome, so safe
-faulty_steps = [2, 9]
+script = open("workflow.py", encoding="utf-8").read().split("# %% Step ")[1:]
+signs = ["y.groupby", "corrwith", "min(scores"]
+faulty_steps = [int(step[0]) for step in script if any(sign in step for sign in signs)]
 
-# %% wrong: reports-best-score
-faulty_steps = [2, 3, 4]
+# %% wrong: fitted-in-folds whatever scikit-learn prepares
+script = open("workflow.py", encoding="utf-8").read().split("# %% Step ")[1:]
+signs = ["stages.append", "OneHotEncoder"]
+faulty_steps = [int(step[0]) for step in script if any(sign in step for sign in signs)]
 
-# %% wrong: learned-from-outcomes
-faulty_steps = [3, 4, 9]
+# %% wrong: learns-nothing whatever has a typed number
+script = open("workflow.py", encoding="utf-8").read().split("# %% Step ")[1:]
+signs = ["= 4.5", "5.2", "leaf = 2"]
+faulty_steps = [int(step[0]) for step in script if any(sign in step for sign in signs)]
 
-# %% wrong: fitted-in-folds names everything
-faulty_steps = list(range(1, 10))
-
-# %% wrong: learns-nothing
-faulty_steps = [2, 3, 4, 7, 9]
+# %% wrong: wrong-type
+faulty_steps = "2, 3 and 9"

@@ -15,17 +15,22 @@ for column in readings:
     if len(odd) and (odd == odd.mode()[0]).sum() > 20:
         gap_codes[column] = float(odd.mode()[0])
 
-# %% wrong: code-missed looks only for negative values
-gap_codes = {"ldl": -9, "glucose": -9}
+# %% wrong: code-missed trusts isna
+gap_codes = {}
 
-# %% wrong: real-value
-gap_codes = {"ldl": -9, "hdl": 9.99, "glucose": -9, "dna_count": 0}
+# %% wrong: real-value the youngest patient
+gap_codes = {"age": table["age"].min()}
 
-# %% wrong: wrong-code
-gap_codes = {"ldl": -9, "hdl": table["hdl"].min(), "glucose": -9}
+# %% wrong: wrong-code the other end of the column
+gap_codes = {}
+for column in table.loc[:, "age":].columns[1:8]:
+    ends = [table[column].min(), table[column].max()]
+    for end, other in zip(ends, reversed(ends)):
+        if (table[column] == end).mean() > 0.02:
+            gap_codes[column] = other
 
 # %% wrong: real-value names everything
 gap_codes = dict(table.min(numeric_only=True))
 
 # %% wrong: wrong-type
-gap_codes = ["ldl", "hdl", "glucose"]
+gap_codes = [0, -1, 999]

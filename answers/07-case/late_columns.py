@@ -35,23 +35,18 @@ for line in open("dictionary.md", encoding="utf-8"):
     if line.startswith("| `") and not any(words in line for words in cleared):
         late_columns.add(line.split("`")[1])
 
-# %% wrong: overwritten-later
-late_columns = ["nurse_contacts", "dna_count"]
-
-# %% wrong: strong-but-fair the four strongest correlations
-late_columns = list(table.corr(numeric_only=True)[OUTCOME].drop(OUTCOME).nlargest(4).index)
+# %% wrong: strong-but-fair the three strongest correlations
+late_columns = list(table.corr(numeric_only=True)[OUTCOME].drop(OUTCOME).nlargest(3).index)
 
 # %% wrong: judged-by-name
-late_columns = ["dna_count", "n_medicines", "nurse_contacts", "goal_weight"]
+sounds_late = ("target", "goal", "followup", "return", "post_", "after")
+late_columns = [name for name in table if any(word in name for word in sounds_late)]
 
-# %% wrong: known-in-time the urine result is back before the meeting
-late_columns = ["dna_count", "n_medicines", "nurse_contacts", "acr"]
-
-# %% wrong: still-counting
-late_columns = ["n_medicines", "nurse_contacts"]
+# %% wrong: known-in-time whatever has blanks
+late_columns = list(table.columns[table.isna().any()])
 
 # %% wrong: strong-but-fair names everything
 late_columns = list(table.columns)
 
 # %% wrong: wrong-type
-late_columns = "dna_count, n_medicines, nurse_contacts"
+late_columns = ", ".join(table.columns[-4:])

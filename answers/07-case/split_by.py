@@ -8,11 +8,11 @@ else:
 request = open("request.md", encoding="utf-8").read()
 split_by = "patient" if "newly referred" in request else "site" if "border" in request else "time"
 
-# %% wrong: same-patient-on-both-sides there is no patient number, so no repeats were seen
+# %% wrong: split-leaks
 split_by = "row"
 
 # %% wrong: wrong-thing-kept-apart
-split_by = "time"
+split_by = "site" if table["site"].nunique() == 5 else "time"
 
 # %% wrong: not-an-option
 split_by = "GroupKFold"

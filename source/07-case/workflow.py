@@ -1,4 +1,4 @@
-"""Predict hba1c_6m for the support programme. Kwame, Harrowmere Diabetes Service.
+"""Predict hba1c_6m for the support programme. Imogen, Kelder Valley Diabetes Service.
 
 For sign-off. Everything is cross-validated, so the score at the end is on unseen rows.
 """
@@ -29,12 +29,13 @@ site_coder = "passthrough"
 
 # %% Step 3. Tame the outliers
 # A few triglycerides are sky high (not fasting?). Cap them rather than lose the patients.
-ceiling = df["trig"].quantile(0.98)
+ceiling = 4.5  # from the lab's handbook
+print(f"Capping {(df['trig'] > ceiling).mean():.1%} of triglycerides")
 df["trig"] = df["trig"].clip(upper=ceiling)
 
 # %% Step 4. Extra features
-# Dr Brennan says that cholesterol only means something next to what is usual for the sex.
-df["chol_excess"] = df["chol_total"] - df.groupby("sex")["chol_total"].transform("mean")
+# Dr Brennan says that cholesterol only means something next to the guideline for the sex.
+df["chol_excess"] = df["chol_total"] - df["sex"].map({"F": 5.2, "M": 5.0})
 df["day"] = (df["visit_date"] - pd.Timestamp("2022-01-01")).dt.days
 numeric += ["chol_excess", "day"]
 
@@ -46,7 +47,8 @@ stages.append(filler)
 
 # %% Step 6. Put everything on one scale
 # Left over from when this was k-NN. The forest shouldn't care, so I've kept it.
-stages.append(preprocessing.StandardScaler())
+scaler = preprocessing.StandardScaler().fit(df[numeric])
+df[numeric] = scaler.transform(df[numeric])
 
 # %% Step 7. Drop the dead weight
 # Fewer columns, less overfitting. The lab tells me that it only calculates LDL from the others.
@@ -66,8 +68,7 @@ def cross_validated_mae(leaf):
 
 
 # %% Step 9. Fit and score
-# Leaf size chosen by cross-validation, never on the training error.
-scores = {leaf: cross_validated_mae(leaf) for leaf in (1, 3, 10)}
-leaf = min(scores, key=scores.get)
-mae = scores[leaf]
+# Leaf size as in the kidney clinic's model last year. No time to try others, sorry.
+leaf = 2
+mae = cross_validated_mae(leaf)
 print(f"Cross-validated MAE: {mae:.1f} mmol/mol. Ready to go live, I think!")

@@ -30,10 +30,11 @@ ROOT = Path(__file__).parents[2]
 BANK = read_bank(ROOT / "answers" / "07-case")
 AUTOMATIC = 17
 FINDINGS = ("late_columns", "gap_codes", "split_by", "faulty_steps")
-WRONG_SPLIT = {
-    "patient": "same-patient-on-both-sides",
-    "time": "trained-on-the-future",
-    "site": "same-site-on-both-sides",
+MISSED = {
+    "overwritten": "overwritten-later",
+    "still-counting": "still-counting",
+    "not-back-yet": "recorded-later",
+    "sent-away": "result-not-back",
 }
 # It passes every test of the model, and shows only in the promise.
 FITTED_FIRST = """
@@ -136,24 +137,21 @@ def honest_work(term):
 
 
 def leaky_work(term):
-    """For each trap: its kind, answers that fall into it alone, and a test's verdict on them."""
+    """For each trap: its kind, answers that fall into it alone, and the verdicts that it earns."""
     truth = term.truth
     for column in truth["late_columns"]:
         missed = {"late_columns": f"late_columns = {sorted({*truth['late_columns']} - {column})}"}
-        yield "late column", missed, "fit_predictor-in-time", "uses-late-column"
+        yield "late column", missed, {MISSED[truth["columns"][column]], "uses-late-column"}
     for column in truth["gap_codes"]:
         codes = {name: code for name, code in truth["gap_codes"].items() if name != column}
         missed = {"gap_codes": f"gap_codes = {codes}"}
-        yield "coded gap", missed, "fit_predictor-rows", "code-taken-for-reading"
+        yield "coded gap", missed, {"code-missed", "code-taken-for-reading"}
     for step in truth["faulty_steps"]:
         missed = {"faulty_steps": f"faulty_steps = {sorted({*truth['faulty_steps']} - {step})}"}
-        yield "faulty step", missed, "faulty_steps-all", truth["steps"][str(step)]
-    shuffled = {"estimate_mae": wrong("estimate_mae", "same-patient-on-both-sides")}
-    yield "wrong split", shuffled, "estimate_mae-split", WRONG_SPLIT[truth["split_by"]]
-    fitted = {"estimate_mae": wrong("estimate_mae", "scored-on-training-rows")}
-    yield "training error", fitted, "estimate_mae-held-out", "scored-on-training-rows"
-    early = {"fit_predictor": FITTED_FIRST}
-    yield "fitted before the split", early, "estimate_mae-comes-true", "promised-too-much"
+        yield "faulty step", missed, {truth["steps"][str(step)]}
+    for trap, name in [("wrong split", "split-leaks"), ("no split", "scored-on-training-rows")]:
+        yield trap, {"estimate_mae": wrong("estimate_mae", name)}, {name}
+    yield "fitted before the split", {"fit_predictor": FITTED_FIRST}, {"promised-too-much"}
 
 
 def idle_work(term, others):
@@ -200,11 +198,16 @@ def try_term(term, others):
             yield "unfair", f"seed {term.seed}: {model.label}, {estimate.label}: {failed}", of_truth
     if failed := term.mark({}).failed:
         yield "unfair", f"seed {term.seed}: the model answer: {failed}", 0
-    for trap, answers, test, name in leaky_work(term):
+    for trap, answers, names in leaky_work(term):
         marked = term.mark(answers)
         yield "points lost", trap, AUTOMATIC - marked.points
-        if (named := marked.failed.get(test)) != name:
-            yield "unfair", f"seed {term.seed}: {trap} got {named}", 0
+        if not names <= {*marked.failed.values()}:
+            yield "unfair", f"seed {term.seed}: {trap} got {marked.failed}", 0
+    for task in [*FINDINGS, "fit_predictor", "estimate_mae"]:
+        for sample in (sample for sample in BANK[task] if not sample.right):
+            failed = term.mark({task: sample.text}, task).failed
+            if sample.label not in failed.values():
+                yield "unfair", f"seed {term.seed}: {task}, {sample.label}, got {failed}", 0
     for kind, answers, tests in idle_work(term, others):
         yield "points", kind, term.mark(answers, tests).points
 

@@ -44,11 +44,9 @@ def test_seed_zero_makes_the_committed_files_whatever_term_came_before(terms, tm
 
 def test_the_lesson_prints_its_figures():
     with contextlib.chdir(SOURCE):
-        printed = run_lesson("07-case")[1]
-    assert "MAE: 2.3 mmol/mol" in printed["workflow-shown"]
-    assert printed["promise-shown"] == (
-        "No model, by your test: 8.7; Your promise: 5.5; Your colleague's claim: 2.3"
-    )
+        names, printed = run_lesson("07-case")
+    assert "With no model at all: 8.6" in printed["workflow-shown"]
+    assert list(names["promises"].values()) == pytest.approx([8.6, 5.3, 2.4], abs=0.06)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -91,19 +89,12 @@ def test_the_model_note_keeps_to_its_limit_and_names_the_late_columns(terms, see
 
 
 @pytest.mark.parametrize(
-    ("answer", "points"),
-    [
-        ([2, 3, 4, 9], 2),
-        ([2, 3], 1),
-        ([2, 3, 4, 5], 1),
-        ([2, 3, 5], 0),
-        ([2], 0),
-        ([], 0),
-    ],
+    ("found", "false", "points"),
+    [(3, 0, 2), (2, 0, 1), (3, 1, 1), (2, 1, 0), (3, 2, 0), (1, 0, 0), (0, 0, 0)],
 )
-def test_a_false_alarm_cancels_a_finding(terms, answer, points):
-    marked = terms[0].mark({"faulty_steps": f"faulty_steps = {answer}"}, "faulty_steps")
-    assert marked.points == points
+def test_a_false_alarm_cancels_one_of_three_findings(terms, found, false, points):
+    named = terms[0].truth["late_columns"][:found] + ["age", "sex"][:false]
+    assert terms[0].mark({"late_columns": f"late_columns = {named}"}, "late").points == points
 
 
 def test_a_promise_that_a_late_column_broke_is_blamed_on_it(terms):

@@ -9,7 +9,7 @@ import numpy as np
 from catalogue import Column, Outcome
 
 Option = TypeVar("Option")
-OPTIONAL_FAULTS = ("cap", "derive", "site", "fill", "scale", "select", "tune")
+STEPS = ("cap", "derive", "site", "fill", "scale", "select", "tune")
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,20 @@ def plan_for(seed: int) -> Plan:
         gap_codes={names[key]: one_of(rng, catalogue.MEASUREMENTS[key].codes) for key in coded},
         blank=names[blank],
         extras=_extras(rng, outcome, moment),
-        faults=frozenset(some_of(rng, OPTIONAL_FAULTS, one_of(rng, [2, 3, 4]))),
+        faults=_faults(rng),
         service=one_of(rng, catalogue.SERVICES),
         analyst=one_of(rng, catalogue.ANALYSTS),
         doctor=one_of(rng, catalogue.DOCTORS),
     )
+
+
+def _faults(rng: np.random.Generator) -> frozenset[str]:
+    """Every script has a leak that needs no outcome, and a sound step of each kind as a decoy."""
+    while True:
+        faults = frozenset(some_of(rng, STEPS, one_of(rng, [2, 3, 4])))
+        fixed, in_pipeline = {"cap", "derive", "tune"} - faults, {"site", "fill", "scale"} - faults
+        if faults & {"cap", "derive", "fill", "scale"} and fixed and in_pipeline:
+            return faults
 
 
 def _extras(rng: np.random.Generator, outcome: Outcome, moment: str) -> tuple[Extra, ...]:

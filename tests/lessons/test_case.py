@@ -1,6 +1,5 @@
 """The case is made anew from each seed, is fair to honest work, and names each leak."""
 
-import contextlib
 import importlib
 import os
 import re
@@ -43,8 +42,7 @@ def test_seed_zero_makes_the_committed_files_whatever_term_came_before(terms, tm
 
 
 def test_the_lesson_prints_its_figures():
-    with contextlib.chdir(SOURCE):
-        names, printed = run_lesson("07-case")
+    names, printed = run_lesson("07-case")
     assert "With no model at all: 8.6" in printed["workflow-shown"]
     assert list(names["promises"].values()) == pytest.approx([8.6, 5.3, 2.4], abs=0.06)
 

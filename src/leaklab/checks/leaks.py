@@ -122,8 +122,8 @@ def in_errors(answer: Answer, case: Case) -> None:
 
     leaked = False
     with contextlib.suppress(Failure):
-        steady = same(errors(0, y[0]), errors(0, y[0]))
-        leaked = steady and any(off_the_v(row) for _, row in _edges(len(y)))
+        leaked = any(off_the_v(row) for _, row in _edges(len(y)))
+        leaked = leaked and same(errors(0, y[0]), errors(0, y[0]))
     require(not leaked, "leaks-targets")
 
 
@@ -146,7 +146,7 @@ def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:
     with contextlib.suppress(_NoResult):
         if seen := _observed(partial(_uses, answer), case):
             _require_held_out(seen)
-            _probe(partial(_uses, answer), case, leaked)
+            _probe(partial(_uses, answer), case, leaked, seen)
 
 
 def _uses(answer: Answer, case: Case) -> list[Use]:
@@ -177,24 +177,27 @@ def _observed(observe: Callable[[Case], Any], case: Case) -> Any:
 
 
 def _probe(
-    observe: Callable[[Case], Any], case: Case, leaked: Callable[[Any, Any, int, int], bool]
+    observe: Callable[[Case], Any],
+    case: Case,
+    leaked: Callable[[Any, Any, int, int], bool],
+    before: Any = None,
 ) -> None:
     """Change a few rows, one at a time, and raise a failure if `leaked` says so."""
     with contextlib.suppress(_NoResult):
-        before = _observed(observe, case)
-        if not same(_observed(observe, case), before):
-            return
+        before = _observed(observe, case) if before is None else before
         for fold, row in _edges(len(_target(case))):
             changed = _with_target(case, row)
             if leaked(before, _observed(observe, _with_features(changed, row)), fold, row):
+                if not same(_observed(observe, case), before):
+                    return  # it moves by itself
                 require(not leaked(before, _observed(observe, changed), fold, row), "leaks-targets")
                 after = _observed(observe, _with_features(case, row))
                 require(not leaked(before, after, fold, row), "leaks-features")
 
 
 def _edges(rows: int) -> list[tuple[int, int]]:
-    """The first and last rows of the first, middle and last folds, each with its fold."""
-    return [(fold, folds(rows)[fold][1][end]) for fold in (0, 2, 4) for end in (0, -1)]
+    """Rows at the ends of folds, where a slice can be one off, each with its fold."""
+    return [(fold, folds(rows)[fold][1][end]) for fold, end in [(1, 0), (2, -1), (4, -1)]]
 
 
 def _target(case: Case) -> np.ndarray:

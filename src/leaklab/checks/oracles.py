@@ -11,7 +11,7 @@ import numpy as np
 from leaklab.checks.compare import Tolerance, difference, same
 from leaklab.checks.contracts import Case as Case
 from leaklab.checks.contracts import Contract, integers, tiny_units
-from leaklab.checks.verdicts import Failure, require
+from leaklab.checks.verdicts import Failure, explaining, require
 from leaklab.checks.wording import is_rounded, is_whole_story, worded
 
 Reader = Callable[[Any], Any]
@@ -110,7 +110,7 @@ def check_function(
     trials += map(tried, more)
     _name([mistake for mistake in mistakes if _explains(mistake, trials)])
     failure = Failure(broken) if broken else _unforeseen(trials)
-    if not is_whole_story(failure):
+    if explaining.get() and not is_whole_story(failure):
         for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:2]:
             for look in [probe] if callable(probe) else probe:
                 look(answer, trial.case)

@@ -1,5 +1,10 @@
 """How a hidden test fails, and the sentences for failures that any task can have."""
 
+from contextvars import ContextVar
+
+# False while only a pass matters, so that no time goes into a hint that nobody will read.
+explaining: ContextVar[bool] = ContextVar("explaining", default=True)
+
 GENERAL_HINTS = {
     "not-attempted": "This task was not attempted.",
     "not-defined": (

@@ -180,6 +180,13 @@ def test_a_new_student_with_a_name_from_the_roster_is_pointed_out(toy):
     assert "the roster's alee has this name" in collect(toy, {"leeann_1_11_a.ipynb": ""}).out
 
 
+def test_a_file_goes_to_its_very_own_id_or_else_to_one_in_another_case(toy):
+    for id in ("Ann", "ann", "BoIto"):
+        enter(toy, id)
+    collect(toy, {"ann.ipynb": "", "boito.ipynb": ""})
+    assert set(tree(toy)) == {"ann/toy/toy.ipynb", "BoIto/toy/toy.ipynb"}
+
+
 def test_a_closed_roster_gains_nobody(toy):
     toy.configure("c.Autograde.create_student = False")
     collect(toy, {"ann.ipynb": "work"})

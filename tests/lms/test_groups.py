@@ -81,6 +81,13 @@ def test_a_forgotten_worksheet_can_follow_and_leaves_no_made_up_student(toy):
     assert list(toy.results("toy")) == [f"{name}@x.edu" for name in TEAMS]
 
 
+def test_a_groups_work_in_a_strangers_folder_is_put_right(toy):
+    collect(toy, {RED: "red"})
+    (toy.root / "submitted/participant-41").rename(toy.root / "submitted/bo@x.edu")
+    collect(toy, {RED: "red", BLUE: "blue"}, *sheet(toy))
+    assert work(toy) == {"ann": "red", "bo": "blue", "cy": "red"}
+
+
 def test_a_member_who_moves_gets_the_new_groups_work_or_none(toy):
     files = {RED: "red", BLUE: "blue"}
     collect(toy, files, *sheet(toy))

@@ -32,9 +32,12 @@ class Roster:
         self._folded = set(map(fold, self.known.people))
 
     def find(self, person: Person) -> list[str]:
-        """The ids that fit. One that was simplified for this very key is surest."""
-        made = simplified(person.key, person.key)
-        return [made] if made in self.known.people else self.known.find(person)
+        """The ids that fit. With no LMS id to go by, their very own id is surest."""
+        if (made := simplified(person.key, person.key)) in self.known.people:
+            return [made]
+        same = self.known.find(person)
+        is_own = person.key in same and person.key in person.logins and not person.lms_id
+        return [person.key] if is_own else same
 
     def new_id(self, wanted: str) -> str:
         id = wanted

@@ -74,9 +74,8 @@ def _once_each(class_list: ClassList) -> list[Listed]:
 def _id_of(roster: Roster, class_list: ClassList, listed: Listed) -> str | None:
     person, known = listed.person, roster.known.people
     same = roster.find(person)
-    own = known.get(person.key)
-    if own and not person.differs_from(own) and (len(same) != 1 or not person.lms_id):
-        return own.key
+    if person.key in same:
+        return person.key
     if len(same) > 1:
         raise _conflict(class_list, listed, f"fits both {same[0]} and {same[1]} in the roster")
     if same:

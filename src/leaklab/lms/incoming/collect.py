@@ -55,7 +55,9 @@ def collect(
             _check_assignment(assignment, files.uploads, path)
         credited = credit(assignment, files, sheet, collected)
         with _unpacked(assignment, files.lms, credited.uploads) as staged:
-            enrolled = enrol(roster, assignment, files.lms, credited.people, collected)
+            misfiled = list(_take_back(roster, assignment, files.lms, credited, collected))
+            kept = origins(assignment) if misfiled else collected
+            enrolled = enrol(roster, assignment, files.lms, credited.people, kept)
             gradebook.db.commit()
             arrivals, remarks = [], _remarks(credited)
             for key, attempts in staged.items():
@@ -65,8 +67,6 @@ def collect(
                     arrivals[-1].remarks.append(
                         f"new, though the roster's {namesake} has this name"
                     )
-        misfiled = list(_take_back(roster, assignment, files.lms, credited, collected))
-        gradebook.db.commit()
     arrivals.sort(key=lambda arrival: arrival.student)
     taken = {upload.file for upload in credited.uploads if not upload.file.problem}
     return Collected(files, len(taken), arrivals, misfiled, credited.refused)

@@ -3,6 +3,7 @@
 import argparse
 
 from leaklab.commands.terminal import add_assignments, released_handouts, shown
+from leaklab.lms.origin import origins
 from leaklab.reports import write_report
 
 add_options = add_assignments
@@ -10,5 +11,7 @@ add_options = add_assignments
 
 def run(options: argparse.Namespace) -> None:
     for handout in released_handouts(options.names):
-        named, anonymous = write_report(handout)
+        collected = origins(handout.assignment).items()
+        groups = {id: origin.prefix for id, origin in collected if origin.is_member}
+        named, anonymous = write_report(handout, groups)
         print(f"{shown(named)}; to show in class, {shown(anonymous)}")

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from leaklab.marking.guide import Guide, guide_for
 from leaklab.marking.pile import Card, Pile, piles_of, work_for
 from leaklab.marking.shares import dealt, set_team
 from leaklab.marking.views import templates
+from leaklab.markup import PICTURE
 from leaklab.reports.shown import Block, shown_by_task
 from leaklab.tables import as_text
 
@@ -85,7 +85,7 @@ def _table(questions: list[Question]) -> bytes:
 
 def _as_words(work: list[Block]) -> str:
     parts = ("[a picture: see the page]" if b.kind == "picture" else b.content for b in work)
-    text = re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", "see the page", "\n\n".join(parts))
+    text = PICTURE.sub("see the page", "\n\n".join(parts))
     text = text.replace("\0", "")
     return (
         text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}\n[the page has the rest]"

@@ -25,7 +25,8 @@ _TOKEN = re.compile(
 
 def render(template: str, handout: Handout, **values: Any) -> str:
     page = templates.get_template(template)
-    return page.render(handout=handout, title=title_of(handout), **values)
+    html = page.render(handout=handout, title=title_of(handout), **values)
+    return html.encode(errors="replace").decode()  # a notebook's JSON can hold half a character
 
 
 def title_of(handout: Handout) -> str:

@@ -2,18 +2,26 @@
 
 import os
 import statistics
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
 from leaklab.course.folder import Handout
+from leaklab.course.settings import Marking
 from leaklab.files import write_atomically
 from leaklab.reports import tally
+from leaklab.reports.copying import alike_pairs
 from leaklab.reports.feedback import write_pages
 from leaklab.reports.pages import render
 
+_MOST_PAIRS = 50
 
-def write_report(handout: Handout) -> tuple[Path, Path]:
-    """The named report and the anonymous one. The feedback that it links to is rewritten too."""
+
+def write_report(handout: Handout, groups: Mapping[str, str] | None = None) -> tuple[Path, Path]:
+    """The named report and the anonymous one. The feedback that it links to is rewritten too.
+
+    `groups` names the group of each student who handed in as one, and so has not copied.
+    """
     with handout.course.gradebook() as gradebook:
         found = write_pages(gradebook, handout).results
         pages = {each.student.id: handout.feedback(each.student.id) for each in found}
@@ -33,9 +41,12 @@ def write_report(handout: Handout) -> tuple[Path, Path]:
             "bins": tally.histogram(scored, handout.max_score),
             "tasks": tasks,
             "mistakes": tally.ranked([mistake for each in tasks for mistake in each.named]),
+            "shows_rubric": Marking.of(handout.course.config).show_rubric,
             "needs": tally.needs(found),
         }
         named, anonymous = (folder / f"{handout.label}{end}.html" for end in ("", "-anonymous"))
-        write_atomically(named, render("report.html", handout, links=links, **facts))
+        pairs, count = alike_pairs(handout, scored, groups or {}, _MOST_PAIRS)
+        for_staff = {"links": links, "pairs": pairs, "pair_count": count}
+        write_atomically(named, render("report.html", handout, **for_staff, **facts))
         write_atomically(anonymous, render("report.html", handout, links=None, **facts))
     return named, anonymous

@@ -1,7 +1,6 @@
 """Pick out of an autograded notebook what its student may see, task by task."""
 
 import re
-from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,9 +10,11 @@ from nbconvert.filters import strip_ansi
 
 from leaklab.course.folder import Handout
 from leaklab.course.tasks import Cell, grade_id, read_notebook
+from leaklab.markup import PICTURE
 
 _LONGEST_TEXT, _MOST_LINES = 3000, 40  # of one output
-_PICTURES = ("image/png", "image/jpeg", "image/svg+xml")
+# How an SVG plot is kept: only as the source of an <img> does it run nothing.
+_LONE_PICTURE = re.compile(rf'<div[^<>]*><img src="({PICTURE.pattern})"[^<>]*></div>')
 
 
 @dataclass(frozen=True)
@@ -72,22 +73,16 @@ def _outputs(cell: Cell) -> Iterator[Block]:
     # Jupyter, if it has saved the notebook since, stores a text as a list of lines.
     for output in cell.get("outputs", ()):
         data = {kind: "".join(value) for kind, value in output.get("data", {}).items()}
-        if picture := next((kind for kind in _PICTURES if kind in data), None):
-            yield Block("picture", _address(picture, data[picture]))
+        if picture := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
+            yield Block("picture", f"data:{picture};base64,{''.join(data[picture].split())}")
+        elif lone := _LONE_PICTURE.fullmatch(data.get("text/html", "")):
+            yield Block("picture", lone[1])
         elif "text/html" in data:
             yield Block("html", data["text/html"])
         elif "traceback" in output:
             yield Block("error", _clipped("\n".join(output["traceback"])))
         elif text := _clipped(data.get("text/plain") or "".join(output.get("text", ""))):
             yield Block("text", text)
-
-
-def _address(kind: str, content: str) -> str:
-    """For an <img>, where even an SVG runs no script and fetches nothing."""
-    # Jupyter keeps an SVG as text, and the other pictures as base64.
-    is_text = "<" in content
-    encoded = b64encode(content.encode(errors="replace")).decode() if is_text else content
-    return f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]+', '', encoded)}"
 
 
 def _clipped(text: str) -> str:

@@ -9,6 +9,7 @@ from leaklab.course.tasks import Task
 from leaklab.reports.progress import Progress, State, progress_of
 from leaklab.scores.record import Verdict
 from leaklab.scores.results import Result, Status, Student
+from leaklab.scores.schemes import Item
 
 _MOST_BINS = 25
 _FEWEST_TO_SUSPECT = 3  # students; fewer say nothing about a task
@@ -36,6 +37,13 @@ class MistakeTally:
 
 
 @dataclass(frozen=True)
+class ItemTally:
+    item: Item
+    given: int  # students
+    of: int  # those who were marked by the mark scheme's items
+
+
+@dataclass(frozen=True)
 class TaskTally:
     task: Task
     counts: Counter[State]
@@ -45,6 +53,7 @@ class TaskTally:
     unexplained: int  # students who failed a test, and made no named mistake
     strong: int  # students in the top quarter on the other tasks, who attempted this one
     strong_failed: int
+    items: list[ItemTally]
 
     @property
     def attempted(self) -> int:
@@ -108,6 +117,8 @@ def _reasons(result: Result) -> Iterator[tuple[str, str]]:
     if not result.tasks:
         yield result.status, result.problem
     yield from ((note.kind, note.text) for note in result.concerns)
+    if result.tasks and result.record and result.record.confinement == "none":
+        yield "unconfined", ""
     for each in result.tasks:
         if each.waiting and each.task.by_hand:
             yield Status.NEEDS_MARKING, ""
@@ -126,7 +137,14 @@ def _tally(task: Task, sittings: list[_Sitting]) -> TaskTally:
         unexplained=len(unexplained),
         strong=strong[State.PASSED] + strong[State.FAILED],
         strong_failed=strong[State.FAILED],
+        items=_items(sittings),
     )
+
+
+def _items(sittings: list[_Sitting]) -> list[ItemTally]:
+    marks = [mark for sitting in sittings for mark in sitting.progress.items]
+    given = Counter(item for item, is_given in marks if is_given)
+    return [ItemTally(item, given[item], of) for item, of in Counter(m[0] for m in marks).items()]
 
 
 def _top_quarter(sittings: list[_Sitting]) -> list[_Sitting]:

@@ -60,7 +60,7 @@ def decided(
     given = Given(settles=settles, work=record.work if settles else "")
     each = result.task(decision.task)
     if each is None or scheme is None:
-        return given
+        return replace(given, automatic=record.scores)
     task = each.task
     kept = NOTHING if "changed" in kinds else before
     comment = kept.comment if decision.comment is None else decision.comment.strip()

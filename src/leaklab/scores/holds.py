@@ -73,6 +73,10 @@ def is_confirmation(task: Task, given: Given) -> bool:
 def open_notes(record: GradingRecord, task: str, given: Given) -> list[Note]:
     """The grader's holds on a task, or on the whole notebook, that nobody has settled."""
     settled = given.settles if given.work == record.work else ()
+    accepted = {id: was for id, was in given.automatic.items() if was and id not in given.scores}
+    if any((record.scores.get(id, was) or 0) < was for id, was in accepted.items()):
+        # Accepting what a troubled run gave is not accepting that a later one gives less.
+        settled = tuple(kind for kind in settled if kind not in ("trouble", "overtime"))
     waiting = (note for note in record.notes if note.kind in _NEED_A_DECISION)
     return [note for note in waiting if note.task == task and note.kind not in settled]
 

@@ -52,7 +52,7 @@ function setUp(draft) {
   $("#undo").hidden = !undoStack().length;
   $("#said").textContent = said;
   if ($("#mark")) setUpCard($("#mark"), draft);
-  ($("[autofocus]") ?? $("#work"))?.focus();
+  ($("[data-focus]") ?? $("#work"))?.focus();
 }
 
 async function go(url) {

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 import symtable
+import threading
 import warnings
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -21,6 +22,7 @@ _MAGIC = re.compile(
 _MOST_SCOPES = 300  # side by side; `symtable` takes time with the square of their number
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError, RuntimeError)
 _magics = TransformerManager()
+_parsing = threading.Lock()  # on Python 3.11, two threads at once get a SystemError
 BUILTINS = frozenset(dir(builtins))
 
 warnings.filterwarnings("ignore", module=re.escape(_FILE))
@@ -41,9 +43,9 @@ class Code:
     def tree(self) -> ast.Module:
         """Parsed anew each time, since a tree is a hundred times the size of its text."""
         try:
-            return ast.parse(self.python or "", _FILE)
+            return _parse(self.python or "")
         except RecursionError:  # what it takes depends on how deep the caller is
-            return ast.parse("")
+            return _parse("")
 
     @property
     def statements(self) -> list[ast.stmt]:
@@ -84,8 +86,13 @@ def _without_magics(text: str) -> str:
     return _MAGIC.sub(lambda m: m[1] + _magics.transform_cell(m[2]).rstrip(), "".join(lines))
 
 
+def _parse(text: str) -> ast.Module:
+    with _parsing:
+        return ast.parse(text, _FILE)
+
+
 def _read_python(text: str) -> Code:
-    tree = ast.parse(text, _FILE)
+    tree = _parse(text)
     compile(tree, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # finds a stray `return`
     top = symtable.symtable(text, _FILE, "exec")
     scopes = [top]

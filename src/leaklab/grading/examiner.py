@@ -1,6 +1,5 @@
 """Run a rebuilt notebook as often as it takes for its score to rest on evidence."""
 
-from leaklab.grading.code import read_code
 import json
 import tempfile
 import threading
@@ -12,6 +11,7 @@ from leaklab.course.bank import filled
 from leaklab.course.settings import Grading
 from leaklab.course.tasks import Notebook, grade_id
 from leaklab.grading.answer_key import AnswerKey
+from leaklab.grading.code import read_code
 from leaklab.grading.doubts import notes_on
 from leaklab.grading.judge import Judge, Tested
 from leaklab.grading.plan import plan
@@ -101,7 +101,8 @@ class Examiner:
             if (place := (key.handout.source_path, solved)) not in self._controls:
                 answers: Mapping[str, str] = key.model_answers if solved else {}
                 parts = rebuilt_from(key, filled(key.handout.release, answers)).parts
-                self._controls[place] = self._run(key, parts, key.solved_files if solved else key.handout.assignment.given_files())
+                files = key.solved_files if solved else key.handout.assignment.given_files()
+                self._controls[place] = self._run(key, parts, files)
         return next(each for each in self._controls[place].tests.values() if each.id == test)
 
     def _versions(
@@ -119,7 +120,7 @@ def _tests_only_stubs(judge: Judge, tested: Tested) -> bool:
     """Whether it is a plain test that uses nothing of the student's own making."""
     test = judge.key.tests[tested.id]
     own = (read_code(part.text).binds for part in judge.parts if part.is_students and part.runs)
-    return test.has_plain_code and all(read_code(test.text).needs.isdisjoint(names) for names in own)
+    return test.has_plain_code and all(map(read_code(test.text).needs.isdisjoint, own))
 
 
 def rebuilt_from(key: AnswerKey, notebook: Notebook) -> Rebuilt:

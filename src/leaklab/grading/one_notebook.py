@@ -6,6 +6,7 @@ from pathlib import Path
 
 from leaklab.course.handed_in import timestamp_of
 from leaklab.course.settings import Grading
+from leaklab.grading.adoption import stock_record
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.autograded import graded_notebook, notice_notebook, serialised
 from leaklab.grading.examiner import Examined, Examiner
@@ -44,7 +45,8 @@ def finish(found: Examined, student: str, stamp: GradingRecord, saver: Saver) ->
         notes=tuple(found.notes),
         versions=tuple(found.versions),
     )
-    before, entry = read_record(key.handout.autograded(student)), saver.entry(student)
+    path, entry = key.handout.autograded(student), saver.entry(student)
+    before = read_record(path) or stock_record(path, found.judge, record, entry)
     record = reconciled(key.handout, record, before, entry)
     notebook = graded_notebook(found.judge, record)
     saver.save_scores(student, record, before, entry)

@@ -38,9 +38,7 @@ def sandbox_for_students(settings: Grading, secrets: Sequence[Path]) -> Iterator
         except Unconfinable as lack:
             engine = _engine(lack)
             image = build_image(
-                engine,
-                getattr(settings, "container_base", ""),
-                packaged_course() / "requirements.lock",
+                engine, settings.container_base, packaged_course() / "requirements.lock"
             )
             sandbox = stack.enter_context(container_sandbox(engine, image, limits))
         _check(sandbox, secrets if settings.confine else ())

@@ -15,8 +15,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import psutil
-from classes import hand_in, new_course
+from classes import hand_in, leave_to_stock, new_course
 from lms_classes import canvas_sheet, canvas_zip
 from timing import timed, timed_together, timed_with_memory
 
@@ -54,10 +55,10 @@ def scores(*folders: Path) -> set[tuple]:
     return found
 
 
-def copied(base: Path, name: str, *, bare: bool = False, setting: str = "") -> Path:
+def copied(base: Path, name: str, *settings: str) -> Path:
     folder = Path(shutil.copytree(base, base.with_name(name)))
-    config = folder / "nbgrader_config.py"
-    config.write_text("" if bare else f"{config.read_text()}{setting}\n")
+    with (folder / "nbgrader_config.py").open("a") as config:
+        print(*settings, sep="\n", file=config)
     return folder
 
 
@@ -69,7 +70,10 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
     autograde = [["nbgrader", "autograde", each.name] for each in assignments]
     feedback = [["nbgrader", "generate_feedback", each.name] for each in assignments]
 
-    stock = copied(base, "stock", bare=True)
+    stock = copied(base, "stock")
+    leave_to_stock(stock)
+    # Each process has a gradebook of its own, as a shared one can abort stock on a lock.
+    shares = [copied(stock, f"share-{core}") for core in range(CORES)]
     stock_seconds = timed(stock, *autograde)
     heading(f"Grading {count} notebooks", "Way", "Seconds", "Times faster", "Scores unlike stock's")
     row("stock `nbgrader autograde`", f"{stock_seconds:.1f}", "1.0", "")
@@ -82,8 +86,6 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
             print("differs:", *each, file=sys.stderr)
         return seconds
 
-    # Each process has a gradebook of its own, as a shared one can abort stock on a lock.
-    shares = [copied(base, f"share-{core}", bare=True) for core in range(CORES)]
     for core, share in enumerate(shares):
         for number, student in enumerate(sorted((share / "submitted").iterdir())):
             if number % CORES != core:
@@ -95,8 +97,6 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
     seconds = report("`leaklab grade`", timed(ours, GRADE), ours)
     handed = copied(base, "handed-over")
     report("`nbgrader autograde`, our config", timed(handed, *autograde), handed)
-    whole = copied(base, "whole", setting="c.Grading.skip_demonstrations = False")
-    report("`leaklab grade`, demonstrations too", timed(whole, GRADE), whole)
     alone = [sys.executable, Path(__file__).resolve().with_name("cells_alone.py")]
     limit = float(subprocess.check_output(alone, cwd=base, env=os.environ | ONE_THREAD)) / CORES
     row("the limit: cells alone ÷ cores", f"{limit:.1f}", f"{stock_seconds / limit:.1f}", "")
@@ -113,6 +113,33 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
         ("`nbgrader generate_feedback`, our config", timed(handed, *feedback)),
     ):
         row(way, f"{seconds:.1f}", f"{stock_seconds / seconds:.1f}")
+
+
+def container(work: Path, options: argparse.Namespace) -> None:
+    base = work / "uncontained"
+    hand_in(new_course(base), options.students, options.seed)
+    settings = ["c.Grading.landlock_abi = 0"]
+    settings += [f"c.Grading.container_base = {options.base!r}"] if options.base else []
+    inside = copied(base, "contained", *settings)
+    timed(copied(inside, "building"), [*GRADE, "--student", "s0000"])
+    heading("In a container", "Confined by", "Seconds", "Times native", "Scores unlike native")
+    row("Landlock", f"{(native := timed(base, GRADE)):.1f}", "1.00", "")
+    seconds, unlike = timed(inside, GRADE), {each[:3] for each in scores(base) ^ scores(inside)}
+    differing = f"{len(unlike)} of {len(scores(base))}"
+    row("a container", f"{seconds:.1f}", f"{seconds / native:.2f}", differing)
+
+
+def assignments_apart(work: Path, options: argparse.Namespace) -> None:
+    heading("Each assignment", "Assignment", "Release, seconds", "CPU seconds a notebook")
+    folder = work / "apart"
+    for assignment in new_course(folder, ()):
+        releasing = timed(folder, ["leaklab", "release", assignment.name])
+        hand_in([assignment], options.students, options.seed + 4)
+        before = psutil.cpu_times()
+        timed(folder, [*GRADE, assignment.name])
+        after = psutil.cpu_times()
+        busy = after.user + after.system - before.user - before.system
+        row(assignment.name, f"{releasing:.1f}", f"{busy / options.students:.2f}")
 
 
 def scaling(work: Path, options: argparse.Namespace) -> None:
@@ -137,13 +164,19 @@ def runaway(work: Path, options: argparse.Namespace) -> None:
         first, *_ = assignments = new_course(folder)
         hand_in(assignments, options.students // 2, options.seed + 2)
         if looping:
-            notebook = filled(first.release, {first.tasks[0].id: "while True:\n    pass"})
+            (handout,) = first.handouts
+            notebook = filled(handout.release, {handout.tasks[0].id: "while True:\n    pass"})
             first.submitted("loop").mkdir(parents=True)
-            (first.submitted("loop") / first.source_path.name).write_text(json.dumps(notebook))
+            (first.submitted("loop") / handout.source_path.name).write_text(json.dumps(notebook))
         start, seconds = time.time(), timed(folder, GRADE)
         others = [path.stat().st_mtime for path in folder.glob("autograded/s*/*/*.ipynb")]
         label = f"{len(others)} notebooks" + ", after a loop" * looping
         row(label, f"{max(others) - start:.1f}", f"{seconds:.1f}")
+
+
+def give_marks(sheet: Path) -> None:
+    table = pd.read_csv(sheet, dtype=str, keep_default_na=False)
+    table.assign(score="0.5", comment="Say why.").to_csv(sheet, index=False)
 
 
 def commands(work: Path, options: argparse.Namespace) -> None:
@@ -151,8 +184,13 @@ def commands(work: Path, options: argparse.Namespace) -> None:
     lines = {
         "--help": ["--help"],
         "release": ["release", name],
+        "solutions": ["solutions", name],
+        "roster": ["roster", "sheet.csv"],
+        "due": ["due", name, "2030-01-31 17:00 UTC"],
         "collect": ["collect", name, "download.zip"],
         "grade": ["grade", name],
+        "mark --sheets": ["mark", name, "--sheets", "ann,bo"],
+        "mark --import": ["mark", name, "--import", f"marking/{name}-ann.csv"],
         "feedback": ["feedback", name],
         "report": ["report", name],
         "export": ["export"],
@@ -161,13 +199,14 @@ def commands(work: Path, options: argparse.Namespace) -> None:
     seconds = {label: [] for label in lines}
     for size in sizes:
         folder = work / f"commands-{size}"
-        (assignment,) = (each for each in new_course(folder) if each.name == name)
-        hand_in([assignment], size, options.seed + 3)
+        hand_in(new_course(folder, [name]), size, options.seed + 3)
         notebooks = [path.read_bytes() for path in sorted(folder.glob("submitted/*/*/*"))]
         shutil.rmtree(folder / "submitted")
         canvas_zip(folder / "download.zip", notebooks)
         canvas_sheet(folder / "sheet.csv", size, name)
         for label, line in lines.items():
+            if label == "mark --import":
+                give_marks(folder / line[-1])
             seconds[label].append(f"{timed(folder, ['leaklab', *line]):.2f}")
     heading(f"Every command, in seconds, on {name}", "Command", *(f"{n} students" for n in sizes))
     for label, times in seconds.items():
@@ -175,12 +214,14 @@ def commands(work: Path, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (against_stock, scaling, runaway, commands)}
+    functions = (against_stock, container, assignments_apart, scaling, runaway, commands)
+    parts = {part.__name__: part for part in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--students", type=int, default=40, help="in the class beside stock")
     parser.add_argument("--large", type=int, default=1000, help="notebooks in the large class")
     parser.add_argument("--seed", type=int, default=100, help="of the students' answers")
+    parser.add_argument("--base", help="the image to build the container on")
     options = parser.parse_args()
     for code in (sysconfig.get_path("purelib"), Path(leaklab.__file__).parent):
         compileall.compile_dir(code, quiet=2)

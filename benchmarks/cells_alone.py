@@ -4,6 +4,8 @@ These are the cells and hidden tests that `leaklab grade` runs, with no fork, co
 messages or bookkeeping. Run it only on the bank's answers.
 """
 
+import contextlib
+import gc
 import sys
 import time
 from pathlib import Path
@@ -13,26 +15,35 @@ from leaklab.course.release import released_tests
 from leaklab.course.settings import Grading
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.one_notebook import prepare
+from leaklab.grading.plan import plan
 from leaklab.sandbox.student import Kernel
 from leaklab.sandbox.warm import warm
 
 
 def main() -> None:
-    course, plans = Course.open(Path.cwd()), []
+    course, runs = Course.open(Path.cwd()), []
+    settings = Grading.of(course.config)
+    handouts = [handout for each in course.released() for handout in each.handouts]
     with course.gradebook() as gradebook:
-        for assignment in course.assignments():
-            key = AnswerKey.of(assignment, released_tests(gradebook, assignment))
-            for student in course.matching("submitted", "*", assignment.name):
-                plans.append(prepare(key, student, Grading.of(course.config)).plan)
+        for handout in handouts:
+            key = AnswerKey.of(handout, released_tests(gradebook, handout))
+            for student in course.matching("submitted", "*", handout.assignment.name):
+                rebuilt, files = prepare(key, student, settings)
+                planned = plan(key, rebuilt.parts, files, settings, plain=False)
+                codes = [*key.shared, *(guide["code"] for guide in planned.guides.values())]
+                guides = [{"kind": "course", "name": "<guide>", "code": code} for code in codes]
+                runs.append((handout.source_path.parent, [*planned.cells.values(), *guides]))
     kernel = Kernel()
     warm(kernel)
+    gc.freeze()
     names = kernel.shell.user_ns
     fresh, start = names.copy(), time.perf_counter()
-    for plan in plans:
+    for folder, requests in runs:
         names.clear()
         names.update(fresh)
-        for request in (*plan.cells.values(), *plan.hidden.values()):
-            kernel.answer(request, 2**30)
+        with contextlib.chdir(folder):
+            for request in requests:
+                kernel.answer(request | {"room": 2**30})
     print(time.perf_counter() - start, file=sys.__stdout__)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -13,8 +12,8 @@ from pathlib import Path
 
 from leaklab import cli
 from leaklab.course.bank import filled
+from leaklab.course.draft import model_answers
 from leaklab.course.folder import Course
-from leaklab.course.tasks import grade_id, is_answer
 from leaklab.scores.decisions import Decision
 from leaklab.scores.history import Author
 from leaklab.scores.marks import Marks
@@ -71,12 +70,7 @@ class Folder:
     def solved(self, name, **answers):
         """The released notebook with the solutions pasted in, and `answers` in place of some."""
         handout = self.handout(name)
-        solutions = {grade_id(c): c["source"] for c in handout.source["cells"] if is_answer(c)}
-        # A written answer's cell ends with its mark scheme.
-        solutions = {id: text.partition("=== BEGIN MARK")[0] for id, text in solutions.items()}
-        markers = r"(?m)^.*(BEGIN|END) SOLUTION.*\n?"
-        solutions = {id: re.sub(markers, "", text).rstrip() for id, text in solutions.items()}
-        return filled(handout.release, solutions | answers)
+        return filled(handout.release, model_answers(handout) | answers)
 
     def hand_in(self, student, name, content, file=None):
         """`content` is a notebook or bytes."""

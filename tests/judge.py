@@ -10,11 +10,11 @@ from pathlib import Path
 import matplotlib
 
 from leaklab.course.bank import filled
+from leaklab.course.draft import model_answers
 from leaklab.course.folder import Course
 from leaklab.course.settings import Grading
 from leaklab.course.tasks import (
     grade_id,
-    is_answer,
     is_test,
     marks,
     read_notebook,
@@ -35,7 +35,8 @@ def source(assignment):
 
 
 def solutions(assignment):
-    return {grade_id(c): c["source"] for c in source(assignment)["cells"] if is_answer(c)}
+    """As in the source, markers and all."""
+    return _key(assignment).model_answers
 
 
 def autograded_tasks(assignment):
@@ -90,7 +91,7 @@ def _key(assignment):
 def trial(assignment, answers, tasks, seed=0):
     """Grade `tasks` in the solved notebook, with `answers` in place of some solutions."""
     key = _key(assignment)
-    notebook = filled(key.handout.release, solutions(assignment) | answers)
+    notebook = filled(key.handout.release, model_answers(key.handout) | answers)
     found = _trials().grade(key, notebook, only={task.id for task in tasks}, seed=seed)
     broken = [id for task in tasks for id in task.points if found.scores[id] is None]
     assert not broken, f"A hidden test crashed, and named no mistake: {found.errors}, on {answers}"

@@ -35,8 +35,8 @@ def without_staff_text(key: AnswerKey, pieces: list[Piece]) -> list[Piece] | Non
     released = "\n".join(cell["source"] for cell in key.cells)
     typed = "\n".join(piece.text for piece in pieces)
     hidden = all_lines(source, secret=True) - all_lines(source, secret=False)
-    hidden -= set(map(str.strip, released.split("\n")))
-    copied = [line for line in hidden & {*map(str.strip, typed.split("\n"))} if line[_LONG_LINE:]]
+    hidden = {line for line in hidden if line[_LONG_LINE:] and line not in released}
+    copied = hidden & {*map(str.strip, typed.split("\n"))}
     markers = (*begins, ClearSolutions(config=config).begin_solution_delimeter)
     has_marker = any(marker in typed and marker not in released for marker in markers)
     if not has_marker and len(copied) <= _MOST_BY_CHANCE:

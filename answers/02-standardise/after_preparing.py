@@ -77,3 +77,18 @@ def after_preparing(training, held_out):
     b = apply_table(held_out, (np.nanmedian(held_out, axis=0), *numbers[1:]))
     values = a.mean(0), a.std(0), b.mean(0), b.std(0)
     return dict(zip(["training mean", "training sd", "held-out mean", "held-out sd"], values))
+
+
+# %% wrong: learns-from-held-out scale borrowed for constant column
+def after_preparing(training, held_out):
+    medians, means, _ = fit_table(training)
+    sds = np.where(np.isnan(training), medians, training).std(axis=0)
+    spare = np.where(np.isnan(held_out), medians, held_out).std(axis=0)
+    scales = np.where(sds > 0, sds, np.where(spare > 0, spare, 1))
+    a, b = (apply_table(rows, (medians, means, scales)) for rows in (training, held_out))
+    return {
+        "training mean": a.mean(0),
+        "training sd": a.std(0),
+        "held-out mean": b.mean(0),
+        "held-out sd": b.std(0),
+    }

@@ -110,3 +110,12 @@ def make_group_pipeline(code_column):
         make_column_transformer((enc, [code_column]), remainder=StandardScaler()),
         KNeighborsRegressor(5),
     )
+
+
+# %% wrong: other-preparation at most twenty groups
+def make_group_pipeline(code_column):
+    encoder = OneHotEncoder(handle_unknown="ignore", max_categories=20, sparse_output=False)
+    return make_pipeline(
+        make_column_transformer((encoder, [code_column]), remainder=StandardScaler()),
+        KNeighborsRegressor(5),
+    )

@@ -192,7 +192,7 @@ def honest_selection_mae(X, y, k):
     return scored.setdefault((X.tobytes(), k), cv_mae(pipeline, X, y))
 
 
-# %% wrong: sometimes-wrong predictions are kept within the targets' range
+# %% wrong: clipped-to-all-targets
 def honest_selection_mae(X, y, k):
     pipeline = make_pipeline(SelectKBest(f_regression, k=k), LinearRegression())
     missed = np.abs(cross_val_predict(pipeline, X, y).clip(y.min(), y.max()) - y)

@@ -83,3 +83,12 @@ def selection_error_rates(X, labels, k):
 # %% wrong: ignores-input fitted to the visible check
 def selection_error_rates(X, labels, k):
     return 0.1, 0.45
+
+
+# %% wrong: leaks-targets shortlist before honest
+def selection_error_rates(X, labels, k):
+    X = X[:, top_k(X, labels, min(20 * k, X.shape[1]))]  # thin the table once, for speed
+    knn = KNeighborsClassifier(1)
+    leaky = cross_val_score(knn, X[:, top_k(X, labels, k)], labels, cv=KFold(5))
+    honest = cross_val_score(make_pipeline(SelectKBest(k=k), knn), X, labels, cv=KFold(5))
+    return 1 - leaky.mean(), 1 - honest.mean()

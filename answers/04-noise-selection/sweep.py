@@ -64,7 +64,7 @@ def sweep(X, y, k, widths):
     return leaky, honest
 
 
-# %% wrong: wrong-value the last columns
+# %% wrong: sometimes-wrong the last columns
 def sweep(X, y, k, widths):
     leaky, honest = [], []
     for width in widths:
@@ -77,3 +77,21 @@ def sweep(X, y, k, widths):
 # %% wrong: ignores-input fitted to the visible check
 def sweep(X, y, k, widths):
     return [1.0], [1.0]
+
+
+# %% wrong: sometimes-wrong cache ignores data
+_sweep_cache = {}
+
+
+def sweep(X, y, k, widths):
+    leaky, honest = [], []
+    for width in widths:
+        key = (X.shape, k, width)
+        if key not in _sweep_cache:
+            _sweep_cache[key] = (
+                leaky_selection_mae(X[:, :width], y, k),
+                honest_selection_mae(X[:, :width], y, k),
+            )
+        leaky.append(_sweep_cache[key][0])
+        honest.append(_sweep_cache[key][1])
+    return leaky, honest

@@ -14,7 +14,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from leaklab.checks.verdicts import Failure, require
+from leaklab.checks.verdicts import Failure, explaining, require
 
 SEED_VARIABLE = "LEAKLAB_SEED"
 _MISSING = object()
@@ -164,10 +164,13 @@ def hidden_test(guide: types.FunctionType) -> None:
             if not (assumed.leant_on_assumption or (assumed.has_assumed and failure.__cause__)):
                 raise
             # An answer may rely on a quirk of the student's own earlier one, and be right with it.
+            before = explaining.set(False)
             try:
                 isolated(Answers(names, assuming=False))
             except Failure:
                 raise failure from failure.__cause__
+            finally:
+                explaining.reset(before)
 
 
 @contextlib.contextmanager

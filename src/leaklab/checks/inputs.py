@@ -55,6 +55,19 @@ def noise(rng: Generator, rows: int, width: int) -> tuple[np.ndarray, np.ndarray
     return features * rng.lognormal(size=width) * (-1) ** np.arange(width), target
 
 
+def with_masked_column(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A copy whose second column follows `y`, but for one value that brings its r to 0.
+
+    That value is in the second fold's first row. So the column is the weakest on all rows and the
+    strongest in that fold, and a shortlist made before the folds loses it, however long it is.
+    """
+    X, centred, row = X.copy(), y - y.mean(), np.array_split(np.arange(len(y)), 5)[1][0]
+    # Not perfectly: `f_regression` misses a column whose r rounds to just above 1.
+    X[:, 1] = (centred / y.std() + X[:, 1] / X[:, 1].std() / 3) * X.std(axis=0).max()
+    X[row, 1] -= X[:, 1] @ centred / centred[row]
+    return X
+
+
 def another_target(rng: Generator, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A second target for `X`: integers of both signs, which step up along one column.
 

@@ -17,9 +17,9 @@ import numpy as np
 from leaklab.checks.boundary import beside_student
 from leaklab.checks.compare import same
 from leaklab.checks.contracts import Case
-from leaklab.checks.oracles import numbers
-from leaklab.checks.probes import folds
-from leaklab.checks.verdicts import Failure, require
+from leaklab.checks.oracles import Mistake, numbers
+from leaklab.checks.probes import folds, mean_of_folds
+from leaklab.checks.verdicts import GENERAL_HINTS, Failure, require
 
 Answer = Callable[..., Any]
 # One call of `predict`: the rows and targets that its model was fitted on, its own rows, and its
@@ -125,6 +125,19 @@ def in_errors(answer: Answer, case: Case) -> None:
         leaked = any(off_the_v(row) for _, row in _edges(len(y)))
         leaked = leaked and same(errors(0, y[0]), errors(0, y[0]))
     require(not leaked, "leaks-targets")
+
+
+def clipped(predictions: Callable[..., np.ndarray]) -> Mistake:
+    """A leak after `predict`, where no probe of a mean MAE can see it.
+
+    `predictions` gives a case's right out-of-fold predictions.
+    """
+
+    def score(*case: Any) -> float:
+        y = _target(case)
+        return mean_of_folds(abs(np.clip(predictions(*case), y.min(), y.max()) - y))
+
+    return Mistake("clipped-to-all-targets", score, GENERAL_HINTS["clipped-to-all-targets"])
 
 
 def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -46,7 +47,7 @@ class _Trial:
             return self.got.name
         return difference(self.got, wanted, replace(Tolerance.for_case(self.case), float32=float32))
 
-    @property
+    @functools.cached_property
     def right(self) -> bool:
         if self.fault(self.wanted, float32=False) is None:
             return True
@@ -98,6 +99,10 @@ def check_function(
     def tried(case: Case) -> _Trial:
         return _Trial(case, _attempt(answer, case, read), expect(*copy.deepcopy(case)))
 
+    if not explaining.get():
+        require(all(tried(case).right for case in cases), "wrong-value")
+        require(_first_broken(also, cases[0], tried) is None, "wrong-value")
+        return
     trials, broken = [tried(case) for case in cases], None
     if all(trial.right for trial in trials):
         found = _first_broken(also, cases[0], tried)
@@ -110,7 +115,7 @@ def check_function(
     trials += map(tried, more)
     _name([mistake for mistake in mistakes if _explains(mistake, trials)])
     failure = Failure(broken) if broken else _unforeseen(trials)
-    if explaining.get() and not is_whole_story(failure):
+    if not is_whole_story(failure):
         for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:2]:
             for look in [probe] if callable(probe) else probe:
                 look(answer, trial.case)
@@ -218,7 +223,8 @@ def _explains(mistake: Mistake, trials: Sequence[_Trial]) -> bool:
     if all(trial.right or isinstance(trial.got, Failure) for trial in trials):
         return False
     ways = [mistake.gives] if callable(mistake.gives) else mistake.gives
-    return any(all(_gives(way, trial) for trial in trials) for way in ways)
+    telling_first = sorted(trials, key=lambda trial: trial.right)
+    return any(all(_gives(way, trial) for trial in telling_first) for way in ways)
 
 
 def _gives(slip: Callable[..., Any], trial: _Trial) -> bool:

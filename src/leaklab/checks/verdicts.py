@@ -181,6 +181,10 @@ GENERAL_HINTS = {
         "This leaks. Changing the features of one held-out row changed what its own fold learned, "
         "or how its other rows were treated. Learn every step from the training rows alone."
     ),
+    "clipped-to-all-targets": (
+        "This leaks. Predictions are kept within the range of all the targets, held-out ones "
+        "included. Score them as the model gives them."
+    ),
     "scored-on-training-rows": (
         "This leaks. Each model predicts rows that it was fitted on, so nothing is held out. Fit "
         "on a fold's training rows, and predict the others."

@@ -61,6 +61,23 @@ def estimate_mae(fit, table):
     return round(mean_absolute_error(table[OUTCOME], predictions), 1)
 
 
+# %% right: three-folds that score first visits only, with a gap before the later months
+def estimate_mae(fit, table):
+    first_visit = ~table.duplicated(["date_of_birth", "postcode"])
+    if split_by == "time":
+        folds = TimeSeriesSplit(3, test_size=240, gap=280).split(table)
+    else:
+        folds = GroupKFold(3).split(
+            table, groups=table["site" if split_by == "site" else "postcode"]
+        )
+    errors = []
+    for training, held_out in folds:
+        rows = table.iloc[held_out][first_visit.iloc[held_out]]
+        predict = fit(table.iloc[training])
+        errors.extend(np.ravel(predict(rows.drop(columns=OUTCOME))) - rows[OUTCOME])
+    return float(np.mean(np.abs(errors)))
+
+
 # %% wrong: split-leaks shuffled rows
 def estimate_mae(fit, table):
     maes = []

@@ -20,10 +20,10 @@ cleared = [
     "bloods",
 ]
 cleared += [
-    "referral",
+    "refer",
     "is booked",
     "not linked",
-    "ends with",
+    "end with",
     "checks in",
     "annual",
     "takes it off",

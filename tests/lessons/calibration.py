@@ -1,6 +1,8 @@
 """Make the case under many seeds, and put honest and leaky work through its marking guides.
 
-python tests/lessons/calibration.py 50
+python tests/lessons/calibration.py 50 [FOLDER]
+
+With a folder, a run that was stopped goes on where it was. Empty it after any change.
 """
 
 import contextlib
@@ -12,7 +14,6 @@ import runpy
 import shutil
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +29,6 @@ from leaklab.course.tasks import grade_id, is_answer, marks, read_notebook
 
 ROOT = Path(__file__).parents[2]
 BANK = read_bank(ROOT / "answers" / "07-case")
-AUTOMATIC = 17
 FINDINGS = ("late_columns", "gap_codes", "split_by", "faulty_steps")
 MISSED = {
     "overwritten": "overwritten-later",
@@ -58,7 +58,7 @@ def wrong(task, label):
 
 def make(seed, folder):
     """Copy the assignment into `folder`, and run its generator there as a release does."""
-    shutil.copytree(ROOT / "source" / "07-case", folder)
+    shutil.copytree(ROOT / "source" / "07-case", folder, dirs_exist_ok=True)
     with (
         contextlib.chdir(folder),
         patch.dict(os.environ, LEAKLAB_SEED=str(seed)),
@@ -71,6 +71,7 @@ def make(seed, folder):
 @dataclass
 class Marked:
     points: float
+    lost: float
     failed: dict[str, str]  # the mistake's name, by test
     names: dict
 
@@ -86,8 +87,8 @@ class Term:
 
     def mark(self, answers, tests=("",)):
         """Run the tests whose ids start as given, on the model answers with these in place."""
-        marked = Marked(0, {}, {"__name__": "notebook", "checking": None})
-        with contextlib.chdir(self.folder):
+        marked = Marked(0, 0, {}, {"__name__": "notebook", "checking": None})
+        with contextlib.chdir(self.folder), patch.dict(os.environ, LEAKLAB_SEED=str(self.seed)):
             for cell in self.cells:
                 id, points = grade_id(cell), marks(cell).get("points")
                 if cell["cell_type"] != "code":
@@ -101,6 +102,7 @@ class Term:
                         exec(cell["source"], marked.names)
                         marked.points += points
                     except Failure as failure:
+                        marked.lost += points
                         marked.failed[id] = failure.name
         return marked
 
@@ -172,6 +174,9 @@ def idle_work(term, others):
     for other in others:
         use = "the same" if other.truth["split_by"] == term.truth["split_by"] else "another"
         yield f"notebook of a term with {use} use", other.solutions, ""
+        if use == "the same":  # the best that copying can do: code that runs on any term's columns
+            adaptable = {"fit_predictor": rights("fit_predictor")[0].text}
+            yield "the same, with a model that adapts", other.solutions | adaptable, ""
 
 
 def claim(term):
@@ -182,8 +187,7 @@ def claim(term):
     return claimed / names["estimate_mae"](names["fit_predictor"], names["table"])
 
 
-def try_term(term, others):
-    """Yield a group, a name and a figure. The group "unfair" holds what should never happen."""
+def try_honest_work(term):
     for model, estimate, findings in honest_work(term):
         marked = term.mark(
             {"fit_predictor": model.text, "estimate_mae": estimate.text}, ("fit", "est")
@@ -196,13 +200,24 @@ def try_term(term, others):
         yield "promise / error, by use", term.truth["split_by"], of_truth
         if failed:
             yield "unfair", f"seed {term.seed}: {model.label}, {estimate.label}: {failed}", of_truth
+
+
+def try_leaky_work(term):
     if failed := term.mark({}).failed:
         yield "unfair", f"seed {term.seed}: the model answer: {failed}", 0
     for trap, answers, names in leaky_work(term):
-        marked = term.mark(answers)
-        yield "points lost", trap, AUTOMATIC - marked.points
+        # No other answer reads the faulty steps.
+        marked = term.mark(answers, "faulty_steps" if "faulty_steps" in answers else "")
+        yield "points lost", trap, marked.lost
         if not names <= {*marked.failed.values()}:
             yield "unfair", f"seed {term.seed}: {trap} got {marked.failed}", 0
+
+
+def try_term(term, others):
+    """Yield a group, a name and a figure. The group "unfair" holds what should never happen."""
+    yield "colleague", "claim / honest promise", claim(term)
+    yield from try_honest_work(term)
+    yield from try_leaky_work(term)
     for task in [*FINDINGS, "fit_predictor", "estimate_mae"]:
         for sample in (sample for sample in BANK[task] if not sample.right):
             failed = term.mark({task: sample.text}, task).failed
@@ -212,18 +227,23 @@ def try_term(term, others):
         yield "points", kind, term.mark(answers, tests).points
 
 
-def main(count):
+def calibrate(count, folder):
+    """The figures of seeds 0 to `count` - 1, by group and name."""
+    term = functools.cache(lambda seed: make(seed, folder / str(seed)))
     figures = defaultdict(list)
+    for seed in tqdm(range(count), disable=None):
+        saved = folder / f"{seed}.json"
+        if not saved.exists():
+            found = list(try_term(term(seed), [term(seed + step) for step in (1, 2, 3)]))
+            saved.write_text(json.dumps(found), encoding="utf-8")
+        for group, name, figure in json.loads(saved.read_text(encoding="utf-8")):
+            figures[group, name].append(figure)
+    return figures
+
+
+def main(count, folder=None):
     with tempfile.TemporaryDirectory() as scratch:
-        others = [make(seed, Path(scratch, str(seed))) for seed in range(count, count + 3)]
-        for seed in tqdm(range(count)[::-1], disable=None):
-            started = time.process_time()
-            term = make(seed, Path(scratch, str(seed)))
-            figures["generator", "CPU seconds"].append(time.process_time() - started)
-            figures["colleague", "claim / honest promise"].append(claim(term))
-            for group, name, figure in try_term(term, others):
-                figures[group, name].append(float(figure))
-            others = [term, *others[:2]]
+        figures = calibrate(int(count), Path(folder or scratch).resolve())
     print(f"{'':64}{'runs':>5}{'least':>7}{'median':>7}{'most':>7}")
     for (group, name), values in sorted(figures.items()):
         spread = "".join(f"{value:7.2f}" for value in np.quantile(values, [0, 0.5, 1]))
@@ -232,4 +252,4 @@ def main(count):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1])))
+    sys.exit(main(*sys.argv[1:]))

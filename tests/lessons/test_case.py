@@ -6,11 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
-import calibration
 import pandas as pd
 import pytest
-from calibration import ROOT, claim, make, try_term, wrong
+from calibration import ROOT, calibrate, make, try_leaky_work, wrong
 from judge import run_lesson
 
 SOURCE = ROOT / "source" / "07-case"
@@ -43,28 +43,40 @@ def test_seed_zero_makes_the_committed_files_whatever_term_came_before(terms, tm
 
 def test_the_lesson_prints_its_figures():
     names, printed = run_lesson("07-case")
-    assert "With no model at all: 8.6" in printed["workflow-shown"]
-    assert list(names["promises"].values()) == pytest.approx([8.6, 5.3, 2.4], abs=0.06)
+    assert "With no model at all: 8.8" in printed["workflow-shown"]
+    assert list(names["promises"].values()) == pytest.approx([8.9, 5.7, 2.6], abs=0.06)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_honest_work_earns_everything_and_each_leak_is_named(terms, seed):
-    others = [term for term in terms if term.seed != seed]
-    found = list(try_term(terms[seed], others))
-    assert [name for group, name, _ in found if group == "unfair"] == []
-    points = {name: figure for group, name, figure in found if group == "points"}
-    assert points.pop("guessed estimate") == points.pop("naming everything") == 0
-    assert max(points.values()) <= 3
+@pytest.mark.parametrize("seed", SEEDS[1:])  # the bank's tests try seed 0
+def test_the_model_answer_earns_everything_and_each_leak_is_named(terms, seed):
+    assert [name for group, name, _ in try_leaky_work(terms[seed]) if group == "unfair"] == []
 
 
 @pytest.mark.slow
-def test_fifty_terms_are_fair():
-    assert not calibration.main(50)
+def test_a_short_calibration_finds_every_use_fair(tmp_path):
+    figures = calibrate(6, tmp_path)
+    assert [name for group, name in figures if group == "unfair"] == []
+    assert max(figures["colleague", "claim / honest promise"]) < 0.6
+    best = {name: max(points) for (group, name), points in figures.items() if group == "points"}
+    assert best.pop("guessed estimate") == best.pop("naming everything") == 0
+    assert best.pop("constant model, honest estimate") == 3
+    assert max(best.values()) < 17 / 2  # other terms' notebooks
 
 
-@pytest.mark.parametrize("seed", SEEDS[1:])
-def test_the_colleague_claims_far_less_than_comes_true(terms, seed):
-    assert claim(terms[seed]) < 0.6
+def test_the_patients_are_plausible(terms, private):
+    plan = private("plan").plan_for(0)
+    table = pd.read_csv(terms[0].folder / "clinic.csv").replace(plan.gap_codes, float("nan"))
+    total, ldl, hdl, triglycerides = (table[plan.names[key]] for key in ("s1", "s2", "s3", "s5"))
+    assert not (ldl + hdl > total + 0.05).any()  # the rounding aside
+    assert table["glucose_after"].corr(table["glucose"]) > 0.7
+    assert set(table["metformin_mg"]) == set(range(0, 3000, 500))
+
+    patient = table["date_of_birth"] + table["postcode"]
+    returning = patient[patient.duplicated(keep=False)]
+    assert (table["site"].groupby(returning).nunique() == 1).mean() > 0.9
+    assert table[plan.forerunner].groupby(returning).nunique().max() == 1
+    swings = triglycerides.groupby(returning).std() / triglycerides.groupby(returning).mean()
+    assert 0.1 < swings.median() < 0.3
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -105,6 +117,11 @@ def test_a_name_is_late_in_one_term_and_fair_in_another(private):
     late = {name for plan in plans for name in plan.late_columns}
     assert late <= {name for plan in plans for name in plan.known_columns}
     assert len({(*plan.late_columns, plan.faults) for plan in plans}) > 95
+
+
+def test_no_step_is_usually_faulty_or_usually_sound(private):
+    faults = Counter(step for seed in range(100) for step in private("plan").plan_for(seed).faults)
+    assert all(30 < faults[step] < 60 for step in private("plan").STEPS)
 
 
 def test_an_unfair_draw_is_drawn_again_and_a_hopeless_seed_is_refused(private, monkeypatch):

@@ -1,5 +1,6 @@
 """Everything that a term's case can be made of: outcomes, uses and columns, with their words."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -10,8 +11,12 @@ class Column:
     names: tuple[str, ...]
     meaning: str
     typical: float
-    spread: float  # of the logarithm; or, where `typical` is 0, of the value
+    spread: float  # of the logarithm, if the values are skewed
     step: float = 1
+    skewed: bool = True
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    lasting: bool = False  # written down once for a patient, however often they come
+    tracks: str = ""  # a measurement that it must agree with
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Measurement:
     names: tuple[str, ...]
     meaning: str
     digits: int
+    varies: float  # between one patient's visits, as a share of the value
     codes: tuple[float, ...] = ()
 
 
@@ -59,9 +65,10 @@ OUTCOMES = (
         Column(
             ("discharge_score", "progression_final"),
             "The closing progression score from the patient's previous care team, as given in "
-            "their referral letter.",
+            "the letter that first referred them.",
             150,
             0.24,
+            lasting=True,
         ),
     ),
     Outcome(
@@ -72,12 +79,15 @@ OUTCOMES = (
         68,
         11,
         "Measured at the county laboratory, by one method throughout.",
-        "Measured on the service's own analyser, which is recalibrated at the start of each month.",
+        "Measured after an education course, which each month's patients take as one group. The "
+        "tutor changes with the rota.",
         Column(
             ("hba1c_final", "hba1c_result"),
-            "HbA1c, mmol/mol: the laboratory's final, verified result on the pre-visit bloods.",
-            66,
-            0.16,
+            "HbA1c, mmol/mol: the laboratory's final, verified result on the test that led to the "
+            "patient's first referral.",
+            68,
+            0.15,
+            lasting=True,
         ),
     ),
     Outcome(
@@ -91,9 +101,10 @@ OUTCOMES = (
         "Rated in a telephone interview. The interviewer changes with each month's rota.",
         Column(
             ("outcome_risk", "predicted_burden"),
-            "The GP system's own forecast of symptom burden, printed on the referral form.",
+            "The GP system's own forecast of symptom burden, printed on the first referral form.",
             42,
             0.25,
+            lasting=True,
         ),
     ),
 )
@@ -101,20 +112,33 @@ OUTCOMES = (
 BLOODS = "From the pre-visit bloods."
 MEASUREMENTS = {
     "bmi": Measurement(
-        ("bmi", "body_mass_index"), "Body mass index, kg/m². Taken at check-in.", 1, (0, -1, 99.9)
+        ("bmi", "body_mass_index"),
+        "Body mass index, kg/m². Taken at check-in.",
+        1,
+        0.025,
+        (0, -1, 99.9),
     ),
     "bp": Measurement(
         ("mean_bp", "bp_avg", "map_mmhg"),
         "Mean arterial blood pressure, mmHg. Taken at check-in.",
         0,
+        0.05,
         (0, 999),
     ),
-    "s1": Measurement(("chol_total", "cholesterol"), f"Total cholesterol, mmol/L. {BLOODS}", 1),
-    "s2": Measurement(("ldl", "chol_ldl"), f"LDL cholesterol, mmol/L. {BLOODS}", 1, (-1, -9, 99)),
-    "s3": Measurement(("hdl", "chol_hdl"), f"HDL cholesterol, mmol/L. {BLOODS}", 2, (-1, 9.99)),
-    "s5": Measurement(("trig", "triglycerides"), f"Triglycerides, mmol/L. {BLOODS}", 2),
+    "s1": Measurement(("chol_total", "cholesterol"), f"Total cholesterol, mmol/L. {BLOODS}", 1, 0),
+    "s2": Measurement(
+        ("ldl", "chol_ldl"), f"LDL cholesterol, mmol/L. {BLOODS}", 1, 0.08, (-1, -9, 99)
+    ),
+    "s3": Measurement(
+        ("hdl", "chol_hdl"), f"HDL cholesterol, mmol/L. {BLOODS}", 2, 0.07, (-1, 9.99)
+    ),
+    "s5": Measurement(("trig", "triglycerides"), f"Triglycerides, mmol/L. {BLOODS}", 2, 0.2),
     "s6": Measurement(
-        ("glucose", "fasting_glu", "fpg"), f"Fasting glucose, mmol/L. {BLOODS}", 1, (0, -9, 99.9)
+        ("glucose", "fasting_glu", "fpg"),
+        f"Fasting glucose, mmol/L. {BLOODS}",
+        1,
+        0.06,
+        (0, -9, 99.9),
     ),
 }
 
@@ -122,14 +146,17 @@ TWO_FACED = (
     TwoFaced(
         Column(
             ("metformin_mg", "starting_dose", "dose_mg"),
-            "Daily metformin, mg. Entered on the visit form at check-in. Later changes go on the "
-            "pharmacy's system, which is not linked to this one.",
+            "Daily metformin, mg, or 0 for those not taking it. Entered on the visit form at "
+            "check-in. Later changes go on the pharmacy's system, which is not linked to this one.",
             1100,
-            0.3,
-            250,
+            650,
+            500,
+            skewed=False,
+            limits=(0, 2500),
         ),
-        "Daily metformin, mg. Entered on the visit form at check-in. The prescriber keeps this "
-        "box up to date at the follow-up, so that the pharmacy sees the right dose.",
+        "Daily metformin, mg, or 0 for those not taking it. Entered on the visit form at check-in. "
+        "The prescriber brings this box up to date at the follow-up, so that the pharmacy sees the "
+        "right dose.",
         "overwritten",
     ),
     TwoFaced(
@@ -146,12 +173,14 @@ TWO_FACED = (
     ),
     TwoFaced(
         Column(
-            ("helpline_calls", "nurse_contacts"),
-            "Calls to the nurses' helpline, counted over the year that ends with the visit.",
+            ("nurse_reviews", "nurse_contacts"),
+            "Contacts with any nurse, here or at the GP's, counted over the twelve weeks that end "
+            "with the visit.",
             1.6,
-            0.8,
+            0.6,
         ),
-        "Calls to the nurses' helpline, counted over the care plan that opens with the visit.",
+        "Contacts with any nurse, here or at the GP's, counted over the twelve-week care plan that "
+        "opens with the visit.",
         "still-counting",
     ),
     TwoFaced(
@@ -169,12 +198,13 @@ TWO_FACED = (
     TwoFaced(
         Column(
             ("complexity_band", "care_level", "tariff_band"),
-            "Complexity, from 1 (routine) upwards. Set by the triage nurse from the referral "
+            "Complexity, from 1 (routine) to 5. Set by the triage nurse from the referral "
             "letter, to decide the length of the appointment.",
             2.4,
             0.35,
+            limits=(1, 5),
         ),
-        "Complexity, from 1 (routine) upwards. Set by the coding office from the notes of the "
+        "Complexity, from 1 (routine) to 5. Set by the coding office from the notes of the "
         "visit and its follow-up, to decide the bill.",
         "not-back-yet",
     ),
@@ -185,6 +215,7 @@ TWO_FACED = (
             0,
             2.8,
             0.1,
+            skewed=False,
         ),
         "Change in weight, kg, between the visit and the follow-up.",
         "not-back-yet",
@@ -215,10 +246,12 @@ SENT_AWAY = (
     ),
     Column(
         ("retina_score", "eye_grade"),
-        "Retinal damage, higher is worse. Photographed at the visit, and graded by the screening "
-        "service on the next working day.",
-        22,
-        0.35,
+        "Retinal damage, from 0 (none) to 4. Photographed at the visit, and graded by the "
+        "screening service on the next working day.",
+        0.7,
+        1.2,
+        skewed=False,
+        limits=(0, 4),
     ),
 )
 
@@ -226,8 +259,10 @@ HARMLESS = (
     Column(
         ("target_weight", "goal_weight"),
         "The weight, kg, that the patient and their GP agreed to aim for, from the referral form.",
-        74,
-        0.12,
+        72,
+        0.16,
+        lasting=True,
+        tracks="bmi",
     ),
     Column(
         ("followup_miles", "return_trip"),
@@ -235,13 +270,15 @@ HARMLESS = (
         "address when the visit is booked.",
         6,
         0.6,
+        lasting=True,
     ),
     Column(
         ("post_glucose", "glucose_after"),
         f"Glucose, mmol/L, two hours after a sugar drink. {BLOODS}",
-        11,
-        0.2,
+        12.5,
+        0.19,
         0.1,
+        tracks="s6",
     ),
 )
 
@@ -257,11 +294,20 @@ USES = {
     "five clinics. Those already on our books have a named nurse who knows them better than any "
     "model would. Nothing about how we work has changed in years, and nothing is about to.",
     "time": "It would run in the same five clinics, for everyone who comes to be assessed, and we "
-    "would leave it alone for a year before refitting it. I should say that we are not quite the "
-    "service that we were: GPs send us heavier patients than they did at the start.",
+    "would leave it alone for a year before refitting it. I should say that our staff move round "
+    "a good deal, and that we seem to have good months and bad ones.",
     "site": "The practices in the export already have a specialist nurse to make this call, so "
     "they will not use it. It is for the practices across the county border that join us next, "
-    "which have none. Their patients are much like ours, and they will use our forms.",
+    "which have none. Their patients are much like ours, and they have the same GP system, "
+    "laboratory and forms, so every column will be filled in as it is here.",
+}
+
+# Why the export has, or lacks, rows that belong together.
+ONCE = "A patient is assessed once, on a GP's referral, and is discharged after the follow-up."
+PATHWAYS = {
+    "patient": "A patient first comes on a GP's referral, and then stays on the service's books.",
+    "time": ONCE,
+    "site": f"{ONCE} Each practice organises the care in between in its own way.",
 }
 
 SERVICES = ("Harrowmere", "Eastwold", "Kelder Valley", "Saltby", "Wrenfield", "Aldmouth")

@@ -28,24 +28,34 @@ class Rows:
     patients: int
 
 
-def goes_live(plan: Plan) -> pd.Timestamp:
-    """The first month's start after the last follow-up, with time to build the model."""
+def exported(plan: Plan) -> pd.Timestamp:
+    """A clear month after the last follow-up."""
     return OPENED + pd.Timedelta(days=DAYS) + pd.offsets.MonthBegin(plan.outcome.months + 2)
+
+
+def goes_live(plan: Plan) -> pd.Timestamp:
+    return exported(plan) + pd.offsets.MonthBegin(2)
 
 
 def simulate(plan: Plan, rng: np.random.Generator, *, fresh: bool) -> Rows:
     visits = _visits(plan, rng, fresh)
     who = visits["who"].to_numpy()
 
+    def lasting() -> np.ndarray:
+        """A standard normal value for each patient."""
+        return rng.normal(size=who.max() + 1)[who]
+
     def personal() -> np.ndarray:
-        """A standard normal value that changes little between one patient's visits."""
-        return 0.96 * rng.normal(size=who.max() + 1)[who] + 0.28 * rng.normal(size=len(who))
+        """One that changes a little between a patient's visits."""
+        return 0.96 * lasting() + 0.28 * rng.normal(size=len(who))
 
     years = (visits["date"] - OPENED).dt.days.to_numpy() / 365
     drift = years - 1.5 if plan.split == "time" else np.zeros(len(who))
-    measured = _measurements(rng, who)
-    measured["bmi"] += 0.5 * drift
-    severity = 0.7 * _risk(measured) + 0.7 * personal()
+    usual = _usual_measurements(rng, who)
+    usual["bmi"] += 0.5 * drift
+    measured, unmeasured = _at_the_visit(rng, usual), 0.68 * lasting()
+    usual_severity = 0.7 * _risk(usual) + unmeasured
+    severity = 0.7 * _risk(measured) + unmeasured + 0.15 * rng.normal(size=len(who))
     shared_by = {"patient": who, "time": visits["date"].dt.to_period("M"), "site": visits["site"]}
     groups = pd.factorize(shared_by[plan.split])[0]
     surprise = SHARED * _offsets(rng, groups.max() + 1)[groups] + CHANCE * rng.normal(size=len(who))
@@ -56,13 +66,18 @@ def simulate(plan: Plan, rng: np.random.Generator, *, fresh: bool) -> Rows:
     table = _front_desk(plan, rng, visits, measured, fresh).join(_recorded(plan, rng, measured))
     on_the_day = pd.DataFrame(index=table.index)
     for extra in plan.extras:
-        follows = severity
+        column = extra.column
+        follows, blur = (usual_severity, lasting) if column.lasting else (severity, personal)
+        if column.tracks:
+            real = np.log(_diabetes()[column.tracks])
+            value = np.log((usual if column.lasting else measured)[column.tracks].to_numpy())
+            follows = (value - real.mean()) / real.std()
         if extra.late:
             follows = outcome if extra.strength > 0.9 else 0.45 * severity + 0.89 * surprise
-            earlier = _values(extra.column, 0.4 * severity + 0.9 * personal())
+            earlier = _values(column, 0.4 * severity + 0.9 * personal())
             on_the_day[extra.name] = _before_it_is_known(extra, earlier)
-        blurred = extra.strength * follows + np.sqrt(1 - extra.strength**2) * personal()
-        table[extra.name] = _values(extra.column, blurred)
+        blurred = extra.strength * follows + np.sqrt(1 - extra.strength**2) * blur()
+        table[extra.name] = _values(column, blurred)
     scaled = plan.outcome.mean + plan.outcome.sd * outcome
     table[plan.outcome.name] = scaled.clip(0).round().astype(int)
     return Rows(table, on_the_day, groups, len(set(who)))
@@ -81,33 +96,46 @@ def _visits(plan: Plan, rng: np.random.Generator, fresh: bool) -> pd.DataFrame:
     sites = list(catalogue.CLINICS)
     if plan.split == "site":
         sites = [f"P{(81 if fresh else 47) * 100 + 7 * n}" for n in range(PRACTICES)]
-    visits = pd.DataFrame({"who": who, "date": dates.clip(start), "site": rng.choice(sites, count)})
+    own, other = rng.choice(sites, (2, count))
+    site = np.where(rng.random(count) < 0.03, other, own[who])
+    visits = pd.DataFrame({"who": who, "date": dates.clip(start), "site": site})
     return visits.sort_values("date", kind="stable", ignore_index=True)
 
 
 @cache
 def _diabetes() -> pd.DataFrame:
-    return load_diabetes(scaled=False, as_frame=True).frame.drop(columns="s4")
+    frame = load_diabetes(scaled=False, as_frame=True).frame.drop(columns="s4")
+    return frame.assign(s5=np.exp(frame["s5"]))  # it holds a logarithm
 
 
-def _measurements(rng: np.random.Generator, who: np.ndarray) -> pd.DataFrame:
-    """Each patient is a blurred copy of a real one, and each visit blurs them a little more."""
+def _usual_measurements(rng: np.random.Generator, who: np.ndarray) -> pd.DataFrame:
+    """Each patient is a blurred copy of a real one."""
     real = _diabetes().drop(columns="target")
     people = real.iloc[rng.integers(len(real), size=who.max() + 1)].reset_index(drop=True)
     varying = list(catalogue.MEASUREMENTS)
-    spread = (real[varying].std() / real[varying].mean()).to_numpy()
+    spread = np.log(real[varying]).std().to_numpy()
     people[varying] *= np.exp(0.25 * spread * rng.normal(size=(len(people), len(varying))))
-    rows = people.iloc[who].reset_index(drop=True)
-    rows[varying] *= np.exp(0.12 * spread * rng.normal(size=(len(rows), len(varying))))
-    return rows
+    return people.iloc[who].reset_index(drop=True)
+
+
+def _at_the_visit(rng: np.random.Generator, usual: pd.DataFrame) -> pd.DataFrame:
+    rows = usual.copy()
+    for key, measurement in catalogue.MEASUREMENTS.items():
+        rows[key] *= np.exp(measurement.varies * rng.normal(size=len(rows)))
+    # Friedewald's formula, in mg/dL: total cholesterol is LDL, HDL and a fifth of triglycerides.
+    return rows.assign(s1=rows["s2"] + rows["s3"] + rows["s5"] / 5)
+
+
+def _risk_factors(measured: pd.DataFrame) -> np.ndarray:
+    steady = ["age", "sex", "bmi", "bp", "s3", "s6"]  # blur would upset s1 and s2's balance
+    return np.column_stack([measured[steady], np.log(measured["s5"])])
 
 
 def _risk(measured: pd.DataFrame) -> np.ndarray:
     """What a line fitted to the real patients expects of these ones, standardised."""
-    real, target = _diabetes().drop(columns="target"), _diabetes()["target"]
-    steady = ["age", "sex", "bmi", "bp", "s3", "s5", "s6"]  # blur would upset s1 and s2's balance
-    line = LinearRegression().fit(real[steady], target)
-    return (line.predict(measured[steady]) - target.mean()) / line.predict(real[steady]).std()
+    real, target = _risk_factors(_diabetes()), _diabetes()["target"].to_numpy()
+    line = LinearRegression().fit(real, target)
+    return (line.predict(_risk_factors(measured)) - target.mean()) / line.predict(real).std()
 
 
 def _offsets(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -139,8 +167,7 @@ def _front_desk(
 
 def _recorded(plan: Plan, rng: np.random.Generator, measured: pd.DataFrame) -> pd.DataFrame:
     """The measurements in the clinic's units, with their gaps."""
-    # The table's s5 is a logarithm, and its glucose is low for a clinic of this kind.
-    measured = measured.assign(s5=np.exp(measured["s5"]), s6=1.5 * measured["s6"])
+    measured = measured.assign(s6=1.5 * measured["s6"])  # the table's is low for such a clinic
     recorded = pd.DataFrame(index=measured.index)
     for key, name in plan.names.items():
         digits = catalogue.MEASUREMENTS[key].digits
@@ -154,8 +181,9 @@ def _recorded(plan: Plan, rng: np.random.Generator, measured: pd.DataFrame) -> p
 
 def _values(column: Column, standard: np.ndarray) -> np.ndarray:
     spread = column.spread * standard
-    values = column.typical * np.exp(spread) if column.typical else spread
-    return ((values / column.step).round() * column.step).round(2) + 0.0  # never minus zero
+    values = column.typical * np.exp(spread) if column.skewed else column.typical + spread
+    steps = (values.clip(*column.limits) / column.step).round()
+    return (steps * column.step).round(2) + 0.0  # never minus zero
 
 
 def _before_it_is_known(extra: Extra, earlier: np.ndarray) -> np.ndarray | float:

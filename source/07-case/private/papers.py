@@ -1,7 +1,7 @@
 """Write the doctor's request and the data dictionary."""
 
 import catalogue
-from clinic import Rows, goes_live
+from clinic import Rows, exported, goes_live
 from plan import Plan
 
 FRONT_DESK = {
@@ -14,6 +14,10 @@ FRONT_DESK = {
     "sex": "F or M, from the patient's registration.",
     "age": "In whole years, on the day of the visit.",
 }
+WITHHELD = (
+    " The export tool leaves out hospital numbers. It does not leave out birth dates or postcodes, "
+    "so this file is not anonymous: do not pass it on."
+)
 
 
 def request(plan: Plan) -> str:
@@ -51,14 +55,14 @@ def dictionary(plan: Plan, past: Rows) -> str:
         f"Higher is worse. {measured}",
     }
     rows = "\n".join(f"| `{name}` | {entries[name]} |" for name in past.table)
-    withheld = "" if plan.has_patient_id else " Hospital numbers have been left out for privacy."
+    withheld = "" if plan.has_patient_id else WITHHELD
     return f"""\
 **{plan.service} Diabetes Service: notes on the export**
 
-One row is one visit. The export was run last month, and holds the visits of 2022 to 2024, each \
-with its follow-up {outcome.months} months later.{withheld}
+One row is one visit. The export was run in {exported(plan):%B %Y}, and holds the visits of \
+2022 to 2024, each with its follow-up {outcome.months} months later.{withheld}
 
-A visit is booked from a GP's referral. Pre-visit bloods are taken two weeks ahead, and the \
+{catalogue.PATHWAYS[plan.split]} Pre-visit bloods are taken two weeks ahead, and the \
 results are in before the patient arrives. The visit starts with check-in. Some boxes on the form \
 cannot be left empty, and staff have their own ways round that when they have no reading.
 

@@ -101,13 +101,14 @@ def _extras(rng: np.random.Generator, outcome: Outcome, moment: str) -> tuple[Ex
     glaring, *others = some_of(rng, catalogue.TWO_FACED, 6)
     quiet = one_of(rng, [1, 2])
     sent_away = one_of(rng, catalogue.SENT_AWAY)
+    harmless = one_of(rng, catalogue.HARMLESS)
     cast = [
         (replace(glaring.fair, meaning=glaring.late), glaring.kind, 0.97),
         *((replace(two.fair, meaning=two.late), two.kind, 0.75) for two in others[:quiet]),
         *((two.fair, "fair", rng.uniform(0.45, 0.75)) for two in others[quiet:]),
         (sent_away, "sent-away" if moment == "desk" else "fair", 0.75),
         (outcome.forerunner, "forerunner", 0.94),
-        (one_of(rng, catalogue.HARMLESS), "harmless", 0.15),
+        (harmless, "harmless", 0.87 if harmless.tracks else 0.15),
     ]
     return tuple(
         Extra(one_of(rng, column.names), column, role, strength)

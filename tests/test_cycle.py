@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 
 import nbformat
@@ -84,13 +85,16 @@ def test_a_completed_notebook_runs_alone_without_leaklab(
 ):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}")
+    given = released_course.handout(name).assignment.given_files()
+    for file, path in given.items():
+        shutil.copy(path, tmp_path / file)
     notebook = nbformat.reads(json.dumps(released_course.solved(name)), 4)
     notebook.cells.insert(0, nbformat.v4.new_code_cell("import sys; sys.modules['leaklab'] = None"))
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert any("image/png" in output.get("data", ()) for output in outputs)
-    assert list(tmp_path.iterdir()) == []
+    assert {path.name for path in tmp_path.iterdir()} == given.keys()
 
 
 def test_a_written_cell_copied_under_another_question_answers_that_one(course):

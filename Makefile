@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
-.PHONY: setup demo test bench lock
+.PHONY: setup demo test test-slow bench lock
 
 setup: .venv/installed
 	@$(BIN)/python -m compileall -q src
@@ -20,7 +21,10 @@ test: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
+	$(PYTEST)
+
+test-slow: setup
+	$(PYTEST) -m slow
 
 bench: setup
 	$(BIN)/python benchmarks/bench.py $(ARGS)

@@ -283,11 +283,6 @@ typed_in_code("written_answer_in_comments_above", f"# Task 4: {WRITTEN}\n{{}}")
 typed_in_code("written_answer_in_a_string", f'{{}}\n"""\n{WRITTEN}\n"""')
 
 
-answer(
-    "solution_handed_in", "centre", f"### BEGIN SOLUTION\n{RIGHT_CENTRE}", FULL, "guess", "source"
-)
-
-
 @case(note="guess", says="source notebook")
 def hidden_test_handed_in(nb, other):
     cell(nb, "extremes-value")["source"] += "\n### BEGIN HIDDEN TESTS\nassert extremes"

@@ -1,5 +1,8 @@
 """What many tests need: Chromium, and released copies of the real course and of a toy."""
 
+import atexit
+import contextlib
+import copy
 import os
 import shutil
 
@@ -9,6 +12,8 @@ from courses import Folder
 from judge import ROOT
 
 from leaklab.course.packaged import copy_course
+from leaklab.grading import sandboxes
+from leaklab.sandbox.execute import LocalSandbox, local_sandbox
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +23,34 @@ def chromium():
         pytest.skip("chromium is not on PATH")
     assert path, "CI must install chromium"
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_templates():
+    """Commands that run in this process share their templates, which take seconds to start."""
+    kept = {}
+
+    @contextlib.contextmanager
+    def reusing(launcher):
+        limits = launcher.limits
+        key = limits.memory_mb, limits.file_mb, launcher.wall, launcher.landlock_abi
+        if key not in kept:
+            kept[key] = launcher.__enter__()
+            atexit.register(launcher.__exit__)
+        launcher = copy.copy(kept[key])
+        launcher.limits = limits
+        with contextlib.closing(LocalSandbox(launcher)) as sandbox:
+            yield sandbox
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sandboxes, "local_sandbox", reusing)
+        yield
+
+
+@pytest.fixture
+def own_template(monkeypatch):
+    """For a test that changes what a template finds as it starts."""
+    monkeypatch.setattr(sandboxes, "local_sandbox", local_sandbox)
 
 
 @pytest.fixture(scope="session")

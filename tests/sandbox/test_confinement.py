@@ -120,19 +120,24 @@ def test_the_opt_out_grades_alike_and_shows_that_each_attempt_could_succeed(toy)
     assert "UNCONFINED" in toy.leaklab("grade", "--force", "--student", "classmate").out
 
 
-def before_the_template(monkeypatch, setup):
+@pytest.fixture
+def before_the_template(own_template, monkeypatch):
     command = launch._command
 
-    def with_setup(module, argument):
-        *start, code, last = command(module, argument)
-        return [*start, f"{setup}\n{code}", last]
+    def run_first(setup):
+        def with_setup(module, argument):
+            *start, code, last = command(module, argument)
+            return [*start, f"{setup}\n{code}", last]
 
-    monkeypatch.setattr(launch, "_command", with_setup)
+        monkeypatch.setattr(launch, "_command", with_setup)
+
+    return run_first
 
 
-def test_a_kernel_that_rejects_the_rules_that_it_claims_is_confined_by_older_ones(toy, monkeypatch):
+def test_a_kernel_that_rejects_the_rules_that_it_claims_is_confined_by_older_ones(
+    toy, before_the_template
+):
     before_the_template(
-        monkeypatch,
         "import landlockpy\nreal = landlockpy.Ruleset\ndef rules(**wanted):\n"
         "    if wanted['scoped']:\n        raise OSError(22, 'Invalid argument')\n"
         "    return real(**wanted)\nlandlockpy.Ruleset = rules",
@@ -144,18 +149,16 @@ def test_a_kernel_that_rejects_the_rules_that_it_claims_is_confined_by_older_one
     assert result.record.confinement in {f"Landlock ABI {abi}" for abi in range(1, 6)}
 
 
-def test_a_kernel_that_does_not_start_shows_its_own_error(toy, monkeypatch):
-    before_the_template(monkeypatch, "import resource; del resource.setrlimit")
+def test_a_kernel_that_does_not_start_shows_its_own_error(toy, before_the_template):
+    before_the_template("import resource; del resource.setrlimit")
     toy.hand_in("ann", "toy", toy.solved("toy"))
     assert "setrlimit" in toy.leaklab("grade", code=1).err
     assert toy.results("toy")["ann"].entry is None
 
 
-def test_grading_stops_if_student_code_could_read_the_course(toy, monkeypatch):
+def test_grading_stops_if_student_code_could_read_the_course(toy, before_the_template):
     """A course kept among the interpreter's libraries, which kernels must be able to read."""
-    before_the_template(
-        monkeypatch, f"import site; site.getsitepackages = lambda: [{str(toy.root)!r}]"
-    )
+    before_the_template(f"import site; site.getsitepackages = lambda: [{str(toy.root)!r}]")
     toy.hand_in("ann", "toy", toy.solved("toy"))
     assert "could read" in toy.leaklab("grade", code=1).err
     assert toy.results("toy")["ann"].entry is None

@@ -98,7 +98,9 @@ def grade(
                 confinement = sandbox.confinement
                 saved = _work_through(todo, Examiner(sandbox, settings), jobs or cores(), grader)
                 with closing(saved):
-                    for _ in tqdm(saved, "Grading", len(todo), unit="nb", disable=not progress):
+                    for _ in tqdm(
+                        saved, "Grading", len(todo), unit="nb", disable=None if progress else True
+                    ):
                         pass
             for handout in handouts:
                 if any(job.key.handout is handout for job in todo):

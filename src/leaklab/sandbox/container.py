@@ -95,8 +95,9 @@ def container_sandbox(engine: str, image: str, limits: Limits) -> Iterator["Cont
             start_new_session=True,
         ) as process,
     ):
-        sandbox = ContainerSandbox(process, complaints, limits)
+        sandbox = ContainerSandbox(process, complaints)
         try:
+            sandbox.start(limits)
             yield sandbox
         finally:
             sandbox.stop()
@@ -104,16 +105,16 @@ def container_sandbox(engine: str, image: str, limits: Limits) -> Iterator["Cont
 
 
 class ContainerSandbox:
-    def __init__(
-        self, process: subprocess.Popen[bytes], complaints: IO[bytes], limits: Limits
-    ) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], complaints: IO[bytes]) -> None:
         assert process.stdin and process.stdout
-        self._process, self._complaints = process, complaints
+        self._complaints = complaints
         self._jobs, self._answers = process.stdin, process.stdout
         self._sending, self._numbers = threading.Lock(), itertools.count()
         self._waiting: dict[int, Future[dict[str, Any]]] = {}
         self._sent: dict[tuple[Path, int], int] = {}  # a number for each file that is inside
         self._ending: BaseException | None = None
+
+    def start(self, limits: Limits) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
         inner = self._ask({"limits": asdict(limits)})["confinement"]
         self.confinement = f"a container, with {inner}"

@@ -62,7 +62,7 @@ class Launcher:
     """Use it in a `with` block. Any thread may ask for a process."""
 
     def __init__(self, limits: Limits, wall: Wall, landlock_abi: int | None = None) -> None:
-        self.limits, self.wall, self._landlock_abi = limits, wall, landlock_abi
+        self.limits, self.wall, self.landlock_abi = limits, wall, landlock_abi
         self.confinement = "none"
         self._lock = threading.Lock()
 
@@ -118,7 +118,7 @@ class Launcher:
         reply = self._order(
             {
                 "wall": self.wall,
-                "landlock_abi": self._landlock_abi,
+                "landlock_abi": self.landlock_abi,
                 "font_cache": _font_cache(),
                 "memory": int(self.limits.memory_mb * MEGABYTE),
                 "file_size": int(self.limits.file_mb * MEGABYTE),

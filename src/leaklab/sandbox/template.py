@@ -64,7 +64,6 @@ def main() -> None:
                 kernels.remove(order["end"])
                 reply = {"status": _end(order["end"])}
             elif pid := os.fork():
-                os.setpgid(pid, pid)
                 os.close(channels[0])
                 kernels.add(pid)
                 reply = {"pid": pid}
@@ -108,7 +107,7 @@ def _become(
 ) -> NoReturn:
     control = Connection(channel)
     try:
-        os.setpgid(0, 0)
+        os.setsid()  # within one session, any user may send SIGCONT to any other
         os.chdir(scratch)
         os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "IPYTHONDIR"), scratch))
         tempfile.tempdir = scratch
@@ -126,7 +125,9 @@ def _become(
 
 def _end(pid: int) -> int:
     """Kill a kernel and all that it started, and wait until they are gone."""
-    os.killpg(pid, signal.SIGKILL)
+    os.kill(pid, signal.SIGKILL)  # it may not lead a group yet
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     with contextlib.suppress(ChildProcessError):
         while True:

@@ -192,7 +192,8 @@ def _is_prose(work: Work) -> bool:
 
 def _ends_in_words(work: Work, released: set[str]) -> bool:
     """Whether a code cell ends in a sentence of the student's: comments, a string or bare text."""
-    lines = [line for line in map(str.strip, work.text.split("\n")) if line not in released]
+    stripped = map(str.strip, work.text.split("\n"))
+    lines = [line for line in stripped if released.isdisjoint((line, line.lstrip("# ")))]
     if work.code.runs and work.text.endswith('"""'):
         lines = work.text.rsplit('"""', 2)[-2:-1]
     elif work.code.runs or work.code.binds:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme
 
 from leaklab.course.tasks import Cell
 from leaklab.grading.answer_key import AnswerKey
@@ -37,8 +37,7 @@ def without_staff_text(key: AnswerKey, pieces: list[Piece]) -> list[Piece] | Non
     hidden = all_lines(source, secret=True) - all_lines(source, secret=False)
     hidden = {line for line in hidden if line[_LONG_LINE:] and line not in released}
     copied = hidden & {*map(str.strip, typed.split("\n"))}
-    markers = (*begins, ClearSolutions(config=config).begin_solution_delimeter)
-    has_marker = any(marker in typed and marker not in released for marker in markers)
+    has_marker = any(marker in typed and marker not in released for marker in begins)
     if not has_marker and len(copied) <= _MOST_BY_CHANCE:
         return None
     kept = ([s for s in lines(p.text, secret=False) if s.strip() not in hidden] for p in pieces)

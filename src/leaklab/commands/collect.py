@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from leaklab.commands.terminal import add_sheet, here, table
+from leaklab.commands.terminal import add_sheet, few, here, table
 from leaklab.errors import UserError
 from leaklab.lms.incoming.collect import Collected, collect
 from leaklab.lms.incoming.placing import Arrival, Change
@@ -55,9 +55,7 @@ def _summary(collected: Collected, zone: ZoneInfo | None) -> Iterator[str]:
         f"Files: {collected.taken} taken, {left}{len(files.ignored)} ignored, "
         f"{len(files.not_understood)} not understood."
     )
-    rows = [("ignored", str(file.path)) for file in files.ignored[:_MOST_IGNORED]]
-    if len(files.ignored) > _MOST_IGNORED:
-        rows.append(("ignored", f"and {len(files.ignored) - _MOST_IGNORED} more"))
+    rows = few([("ignored", str(file.path)) for file in files.ignored], _MOST_IGNORED)
     yield from table(rows + [("not understood", str(file.path)) for file in files.not_understood])
     undated = sum(not arrival.origin.time for arrival in arrivals)
     if undated < len(arrivals):
@@ -68,7 +66,7 @@ def _summary(collected: Collected, zone: ZoneInfo | None) -> Iterator[str]:
     if unnamed := sum(each.student == placeholder(each.origin.key) for each in arrivals):
         yield (
             f"{unnamed} student(s) have an id for this assignment only. To know them across "
-            "assignments, and to credit each member of a group, collect again with --worksheet "
+            "assignments, and to credit each member of a group, collect again with --sheet "
             "before you grade."
         )
 

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from leaklab.commands.terminal import here, table
+from leaklab.commands.terminal import few, here, table
 from leaklab.errors import UserError
 from leaklab.lms.class_list import ClassList, read_class_list
 from leaklab.lms.roster_import import Entered, enter_class
@@ -33,8 +33,8 @@ def _summary(class_list: ClassList, entered: Entered) -> Iterator[str]:
         f"Read as {class_list.source}: {entered.new} new, {entered.updated} updated, "
         f"{entered.unchanged} unchanged."
     )
-    rows = _few([(key, f"is known here as {id}") for key, id in entered.renamed])
-    rows += _few([(id, "is not in the file, and stays") for id in entered.unlisted])
+    rows = few([(key, f"is known here as {id}") for key, id in entered.renamed], _MOST_LISTED)
+    rows += few([(id, "is not in the file, and stays") for id in entered.unlisted], _MOST_LISTED)
     rows += [
         (each.person.key, f"NOT entered: row {each.row} may be {other}")
         for each, other in entered.doubtful
@@ -42,8 +42,3 @@ def _summary(class_list: ClassList, entered: Entered) -> Iterator[str]:
     if class_list.unused:
         rows.append(("columns not read", ", ".join(class_list.unused[:_MOST_LISTED])))
     yield from table(rows)
-
-
-def _few(rows: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    more = len(rows) - _MOST_LISTED
-    return [*rows[:_MOST_LISTED], (f"and {more} more", "")] if more > 1 else rows

@@ -50,6 +50,12 @@ def counted(name: str, statuses: Iterable[Status]) -> Iterator[str]:
         yield f"  {name}: " + ", ".join(f"{counts[s]} {s}" for s in Status if counts[s])
 
 
+def few(rows: list[tuple[str, str]], most: int) -> list[tuple[str, str]]:
+    """For a `table`, with a count in place of the rows past the first `most`."""
+    more = len(rows) - most
+    return [*rows[:most], (f"and {more} more", "")] if more > 1 else rows
+
+
 def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Aligned rows, with no control character from a student's file name reaching the terminal."""
     shown = [["".join(c if c.isprintable() else "?" for c in cell) for cell in row] for row in rows]

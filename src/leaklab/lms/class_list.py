@@ -24,7 +24,7 @@ _FACTS = {
 }
 _KNOWN = {*_IDS, *(title for titles in _FACTS.values() for title in titles)}
 _IDENTIFYING = {*_IDS, *_FACTS["email"], *_FACTS["lms_id"]}
-_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_SPOILT = re.compile(r"\d(?:[.,]\d+)?E\+\d+|#N/A|#\S+[!?]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,11 @@ def _typed(table: Table) -> list[Listed]:
         email, lms_id = facts["email"], whole(facts["lms_id"])
         if email and not is_address(email):
             raise _bad_row(table, number, f"has {email!r} for an email address")
-        if shortened := next(filter(_SHORTENED.fullmatch, (*ids, lms_id)), None):
-            raise _bad_row(
-                table, number, f"has the id {shortened}, which a spreadsheet has cut short"
-            )
+        if spoilt := next(filter(_SPOILT.fullmatch, (*ids, lms_id)), None):
+            fault = f"has the id {spoilt}, which a spreadsheet has cut short or lost"
+            raise _bad_row(table, number, fault)
         key = next(iter(ids), email.lower() or lms_id)
-        if len(key.split()) != 1 or not _bare(key):
+        if len(key.split()) != 1 or not _bare(key) or plain(key) == "n/a":
             raise _bad_row(table, number, f"has {key!r} for an id" if key else "has no id")
         name = facts["first"], facts["last"]
         if not any(name):

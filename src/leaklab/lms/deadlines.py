@@ -7,14 +7,14 @@ from difflib import get_close_matches
 
 from nbgrader import api
 
-from leaklab.course.folder import Assignment
+from leaklab.course.folder import Assignment, Handout
 from leaklab.errors import UserError
 from leaklab.lms.identity import Person
 from leaklab.lms.roster import Roster
 from leaklab.lms.times import read_deadline, time_zone
-from leaklab.reports import write_feedback
+from leaklab.reports.feedback import write_pages
 from leaklab.scores.extensions import Deadlines, read_deadlines, save_deadlines
-from leaklab.scores.results import results
+from leaklab.scores.results import Result, results
 from leaklab.scores.saving import save_penalties
 
 _MORE = re.compile(r"\+ *(\d{1,3}) *(?:(?P<days>d|days?)|h|hours?)", re.IGNORECASE)
@@ -33,18 +33,17 @@ def set_deadline(assignment: Assignment, when: str, student: str | None = None) 
         if student is None:
             deadlines = replace(deadlines, due=_time(assignment, when))
         else:
-            id = (
-                student
-                if student in deadlines.extended
-                else _id_of(Roster(gradebook, course), student)
-            )
-            deadlines = _extended(assignment, deadlines, id, when)
+            if student not in deadlines.extended:
+                student = _id_of(Roster(gradebook, course), student)
+            deadlines = _extended(assignment, deadlines, student, when)
         # Before a release, this makes the row that the formgrader's "Add new assignment" would.
         row = gradebook.update_or_create_assignment(assignment.name)
+        handouts = assignment.handouts if row.num_submissions else ()
+        before = [results(gradebook, handout, student) for handout in handouts]
         save_deadlines(gradebook, assignment.name, deadlines)
         gradebook.db.commit()
-        if row.submissions:
-            _apply(gradebook, assignment)
+        for handout, earlier in zip(handouts, before):
+            _apply(gradebook, handout, earlier, results(gradebook, handout, student))
     return deadlines
 
 
@@ -86,14 +85,16 @@ def _id_of(roster: Roster, given: str) -> str:
     if same:
         raise UserError(f"{given} fits both {same[0]} and {same[1]}. Give the id.")
     near = [each.key for each in roster.known.namesakes(given)] or get_close_matches(given, known)
-    advice = (
-        f"Did you mean {' or '.join(near)}?" if near else "Add them with `leaklab roster FILE`."
-    )
-    raise UserError(f"There is no student {given!r}. {advice}")
+    advice = "Give their id here, email address or LMS id, or add them with `leaklab roster`."
+    guess = f"Did you mean {' or '.join(near)}?"
+    raise UserError(f"There is no student {given!r}. {guess if near else advice}")
 
 
-def _apply(gradebook: api.Gradebook, assignment: Assignment) -> None:
+def _apply(
+    gradebook: api.Gradebook, handout: Handout, before: list[Result], after: list[Result]
+) -> None:
     """The formgrader and the feedback pages both show the penalty."""
-    for handout in assignment.handouts:
-        save_penalties(gradebook, results(gradebook, handout))
-        write_feedback(handout, only_existing=True)
+    save_penalties(gradebook, after)
+    was = {each.student.id: each.late_penalty for each in before}
+    changed = [each.student.id for each in after if each.late_penalty != was.get(each.student.id)]
+    write_pages(gradebook, handout, changed, only_existing=True)

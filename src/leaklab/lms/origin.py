@@ -38,8 +38,8 @@ class Origin:
         if self.lms == Lms.MOODLE:
             name, _, number = self.prefix.rpartition("_")
             return Label(number, name)
-        ids = rf"(?i)(?:(?:^|_)late)?(?:^|_){re.escape(self.key)}(?:_\d+)?$"
-        return Label(self.key, re.sub(ids, "", self.prefix))
+        head = self.prefix.rpartition("_")[0] if self.file_id else self.prefix
+        return Label(self.key, re.sub(r"(?i)(?:(?:^|_)late)?_$", "", head.removesuffix(self.key)))
 
     def write(self, folder: Path) -> None:
         write_atomically(folder / FILE, json.dumps({"format": FORMAT, **asdict(self)}, indent=1))
@@ -52,7 +52,7 @@ class Origin:
             if stored.pop("format") > FORMAT:
                 raise UserError("This course was collected by a newer leaklab. Upgrade leaklab.")
             return cls(**stored)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):  # the latter for Finder's .DS_Store
             return None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise UserError(f"{folder / FILE} is damaged. Delete it and collect again.") from None

@@ -86,8 +86,9 @@ def lms_of(titles: Row, below: Row) -> Lms | None:
 
 
 def whole(id: str) -> str:
-    """A spreadsheet may format an id as a decimal number."""
-    return match[1] if (match := re.fullmatch(r"(\d+)[.,]00?", id)) else id
+    """A spreadsheet may format an id as a number. Some real ids have points, so those stay."""
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:[, ']\d{3})+)(?:[.,]00?)?", plain(id))
+    return re.sub(r"\D", "", match[1]) if match and "_" not in id else id
 
 
 def is_address(text: str) -> bool:

@@ -9,9 +9,11 @@ from leaklab.course.folder import Course
 from leaklab.errors import UserError
 
 # Nothing like 01/02/2026 is here: it could be either month.
-_DAYS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d")
-_HOURS = ("%I:%M %p", "%H:%M", "%H:%M:%S")
+_DAYS = ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%Y-%m-%d", "%Y/%m/%d")
+_HOURS = ("%I:%M %p", "%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M:%S %p", "%I %p")
 _FORMATS = ("%Y-%m-%d-%H-%M-%S", *(f"{day} {hour}" for day in _DAYS for hour in _HOURS))
+_WEEKDAY = re.compile(r"^\s*(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
+_FILLER = re.compile(rf"{_WEEKDAY.pattern}|,|\bat\b|(?<=\d)(?:st|nd|rd|th|T(?=\d))", re.IGNORECASE)
 _DEADLINE = re.compile(
     r"(?P<clock>.*?)(?: *(?P<named>Z|UTC|GMT|(?<= )[A-Z]+/\S+)"
     r"|(?: +|(?<=:\d\d))(?P<offset>[-+](?:0\d|1[0-4]):?[0-5]\d))?",
@@ -21,7 +23,7 @@ _EXAMPLE = '"2026-10-01 23:59 America/Chicago"'
 
 
 def read_time(text: str) -> datetime | None:
-    text = " ".join(re.sub(r"(?i)^\s*[a-z]+day\b|,", " ", text).split())
+    text = " ".join(_FILLER.sub(" ", text).split())
     # Brightspace drops the colon, and strptime would read "105 PM" as 10:05.
     text = re.sub(r"(?i)(?<= )(\d\d?)_?(\d\d)(?=( [AP]M)?$)", r"\1:\2", text)
     text = re.sub(r"(?i)(?<=\d)(?=[AP]M$)", " ", text)
@@ -42,10 +44,11 @@ def read_deadline(text: str, zone: tzinfo | None) -> datetime:
     written = _DEADLINE.fullmatch(text.strip())
     assert written  # every part is optional
     clock, named, offset = written["clock"], written["named"], written["offset"]
-    clock = re.sub(r"(?<=\d)T(?=\d)", " ", clock)
     time = read_time(clock) or read_time(f"{clock} 23:59:59")
     if time is None or not 1970 < time.year < 3000:
         raise UserError(f"{text!r} is not a time that can be read. Write it like {_EXAMPLE}.")
+    if (weekday := _WEEKDAY.match(clock)) and weekday[1].title() != f"{time:%a}":
+        raise UserError(f"{text!r} contradicts itself: {time:%Y-%m-%d} is a {time:%A}.")
     if named:
         zone = _zone(named, "The time zone") if "/" in named else UTC
     elif offset:

@@ -1,7 +1,6 @@
 """List the files of a zip or a folder, and refuse one that is unsafe to unpack."""
 
 import io
-import lzma
 import os
 import re
 import shutil
@@ -25,7 +24,8 @@ MOST_DEPTH = 20  # folders
 MOST_SHRINKAGE, SMALL_MB = 200, 200
 _TOO_DEEP = f"more than {MOST_DEPTH} folders deep"
 _EARLIEST = 2 * 86_400  # Windows cannot convert a time near 1970 or before it
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+_USUAL_PACKING = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def open_download(path: Path) -> Iterator[list[File]]:
         with zipfile.ZipFile(path) as archive:
             most_mb = max(SMALL_MB, MOST_SHRINKAGE * path.stat().st_size // 10**6)
             yield _within_limits(path, _zip_files(path, archive), min(most_mb, MOST_MB))
-    except (*_DAMAGE, UnicodeDecodeError) as error:
+    except _DAMAGE as error:
         raise UserError(
             f"{path} is not a whole zip ({error}). Download it again, or give a folder."
         ) from error
@@ -82,8 +82,10 @@ def _zip_files(path: Path, archive: zipfile.ZipFile) -> Iterator[File]:
             raise UserError(f"{path} is refused: {name!r} points outside the zip.")
         if stat.S_ISLNK(entry.external_attr >> 16):
             raise UserError(f"{path} is refused: {name!r} is a link.")
-        if entry.flag_bits & 1:
-            raise UserError(f"{path} has a password. Unzip it, and collect the folder.")
+        # Windows packs a large zip in a way that Python lacks, and some Pythons lack more.
+        if entry.flag_bits & 1 or entry.compress_type not in _USUAL_PACKING:
+            what = "a password" if entry.flag_bits & 1 else "an unusual compression"
+            raise UserError(f"{path} has {what}. Unzip it, and collect the folder.")
         if name.endswith("/") or not inside.parts:
             continue
         if len(inside.parts) > MOST_DEPTH + 1:

@@ -52,8 +52,8 @@ def export(
                 raise _name_one(begun)
             stem = begun[0].assignment.name if len(begun) == 1 else "all"
             copy = course.root / "uploads" / f"{stem}-grades.csv"
-            if len({path.resolve() for path in (given.path, table, copy)}) < 3:
-                raise UserError(f"Export writes {table} and {copy}. Give your sheet another name.")
+            if copy.resolve() in (given.path.resolve(), table.resolve()):
+                raise UserError(f"Export writes {copy}. Give your own file another name.")
         packed = [pack_feedback(each) for each in begun if given or feedback_zip]
         if given and copy:
             write_atomically(copy, for_upload(given))

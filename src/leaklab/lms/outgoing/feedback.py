@@ -29,9 +29,11 @@ class _LeftOut(Exception):
 
 def pack_feedback(ledger: Ledger) -> Packed:
     assignment = ledger.assignment
-    for handout in assignment.handouts:
-        write_feedback(handout)
     systems = {each.origin.lms for each in ledger.accounts if each.origin}
+    # Canvas takes no pages, but those that are there must not fall behind what it is sent.
+    if systems != {Lms.CANVAS} or assignment.course.matching("feedback", "*", assignment.name):
+        for handout in assignment.handouts:
+            write_feedback(handout)
     for_lms = bool(systems & {Lms.CANVAS, Lms.MOODLE})
     # Moodle gives whatever is in a group's folder to all of its members.
     receivers = defaultdict(list)

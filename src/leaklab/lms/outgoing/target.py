@@ -1,4 +1,4 @@
-"""Refuse to write the table of grades over anything of the course's, or in among it."""
+"""Refuse to write the grades table over anything but an earlier one, or in among the course."""
 
 import os
 from collections.abc import Iterator
@@ -25,9 +25,7 @@ def check_target(course: Course, path: Path) -> None:
         raise UserError(
             f"{path} is one of the course's own files, or among them. Give --to another."
         )
-    is_inside = any(_is_within(place, _real(course.root)) for place in places)
-    may_be_theirs = not is_inside and _real(path).suffix.casefold() == ".csv"
-    if path.exists() and not (path.is_file() and (may_be_theirs or _is_spare(path))):
+    if path.exists() and not (path.is_file() and _is_spare(path)):
         raise UserError(
             f"{path} is not a table that export wrote. Move it, or give --to another name."
         )

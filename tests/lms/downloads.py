@@ -4,12 +4,19 @@ import csv
 import json
 import zipfile
 
+from lms_classes import copy_grading
+
+from leaklab.course.handed_in import RECEIPTS, handed_in
+from leaklab.scores.results import Status
+from leaklab.scores.saving import Saver
+
 WORKSHEET_HEADER = (
     'Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed",'
     '"Last modified (submission)","Last modified (grade)","Feedback comments"'
 )
 WEDNESDAY = "Wednesday, 10 June 2026, 2:14 PM"
 FRIDAY = "Friday, 12 June 2026, 9:05 AM"
+_GRADED = {}  # the autograded notebook, by the files that were handed in
 
 
 def zipped(folder, files, name="download.zip", saved=(2026, 6, 15, 12, 0, 0)):
@@ -45,6 +52,29 @@ def tree(folder, top="submitted"):
 def rows(path, separator=","):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, delimiter=separator))
+
+
+def grade(folder):
+    """Grade the toy, and return whose work waited. Kernels start only for files not seen before."""
+    handout = folder.handout("toy")
+
+    def work(id):
+        top = handout.submitted(id)
+        files = (path for path in handed_in(top) if path.name not in RECEIPTS)
+        return tuple((path.relative_to(top), path.read_bytes()) for path in files)
+
+    results = folder.results("toy").items()
+    waiting = {id: result for id, result in results if result.status is Status.NOT_GRADED}
+    if all(work(id) in _GRADED for id in waiting):
+        with handout.course.gradebook() as gradebook:
+            saver = Saver(gradebook, handout)
+            for id, result in waiting.items():
+                copy_grading(saver, id, _GRADED[work(id)], result.record)
+    else:
+        folder.leaklab("grade", "toy")
+        graded = (id for id in waiting if handout.autograded(id).is_file())
+        _GRADED.update((work(id), handout.autograded(id).read_bytes()) for id in graded)
+    return set(waiting)
 
 
 def grades(folder, assignment="toy"):

@@ -13,6 +13,7 @@ from downloads import FRIDAY, collect, enter, participant, tree, worksheet, zipp
 from lms_classes import canvas_id, canvas_sheet, canvas_zip
 
 from leaklab.lms.incoming import download
+from leaklab.lms.origin import origins
 from leaklab.lms.times import read_time
 
 MOODLE = "Ann Lee_31_assignsubmission_file/a.ipynb"
@@ -159,6 +160,21 @@ def test_other_files_and_the_sheet_settle_which_number_is_the_student(toy):
     assert "48213/other/other.ipynb" in tree(toy) and "2026" not in toy.results("toy")
 
 
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("slate_48213_9917345_a.ipynb", "slate"),
+        ("team_1_LATE_48213_9917345_a.ipynb", "team_1"),
+        ("ann_late_48213_text.html", "ann"),
+        ("LATE_anon_x7Qp2_9917345_a.ipynb", ""),
+    ],
+)
+def test_the_name_on_a_canvas_file_is_remembered(toy, file, name):
+    collect(toy, {file: ""})
+    (origin,) = origins(toy.handout("toy").assignment).values()
+    assert origin.label.name == name
+
+
 def test_a_canvas_file_under_one_name_and_anothers_id_is_not_collected(toy):
     (toy.root / "sheet.csv").write_text('Student,ID\n"Lee, Ann",1\n"Ito, Bo",2\n"Day, Cy",3')
     files = {"itobo_1_11_a.ipynb": "", "daycy_3_13_a.ipynb": ""}
@@ -249,7 +265,7 @@ def test_a_moodle_student_stays_one_across_assignments(toy):
 
 
 def test_a_forgotten_worksheet_can_follow(toy):
-    assert "--worksheet" in collect(toy, {MOODLE: ""}).out
+    assert "--sheet" in collect(toy, {MOODLE: ""}).out
     enter(toy, "alee", email="ann@x.edu")
     collect(toy, {MOODLE: ""}, "--worksheet", worksheet(toy, participant(31, "Ann", "ann@x.edu")))
     assert list(toy.results("toy")) == ["alee"]
@@ -333,6 +349,14 @@ def test_work_placed_by_hand_is_kept_when_replaced(toy):
     assert tree(toy, "replaced") == {"ann/toy/1/toy.ipynb": "emailed"}
 
 
+def test_folders_that_finder_has_shown_are_no_obstacle(toy):
+    for text in ("first", "second", "third"):
+        for folder in list(toy.root.glob("**/")):
+            (folder / ".DS_Store").write_text("")
+        collect(toy, {"ann.ipynb": text})
+    assert tree(toy) == {"ann/toy/toy.ipynb": "third"}
+
+
 @pytest.mark.parametrize("moves", range(4))
 def test_an_interruption_loses_nothing(toy, monkeypatch, moves):
     collect(toy, {"ann.ipynb": "a1", "bo.ipynb": "b1"})
@@ -375,6 +399,13 @@ def test_a_link_in_a_zip_is_refused(toy):
     with zipfile.ZipFile(toy.root / "a.zip", "w") as archive:
         archive.writestr(link, "source/toy/toy.ipynb")
     assert "is a link" in refusal(toy, "a.zip")
+
+
+def test_a_zip_that_python_may_not_unpack_is_refused_with_the_cure(toy):
+    with zipfile.ZipFile(toy.root / "a.zip", "w") as archive:
+        archive.writestr("ann.ipynb", "")
+        archive.getinfo("ann.ipynb").compress_type = 9  # Windows's Deflate64
+    assert "Unzip it" in refusal(toy, "a.zip")
 
 
 def test_an_absurd_size_is_refused_before_unpacking(toy):

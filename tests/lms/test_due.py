@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 import pytest
-from downloads import collect, enter, grades, participant, worksheet
+from downloads import collect, enter, grade, grades, participant, worksheet
 
 from leaklab.errors import UserError
 from leaklab.lms.times import read_deadline
@@ -19,7 +19,7 @@ def attempt(user, time):
 
 def graded(toy, *paths):
     collect(toy, dict.fromkeys(paths, toy.solved("toy")))
-    toy.leaklab("grade")
+    grade(toy)
     for student in toy.results("toy"):
         toy.mark(student, "toy", "why", 2)
 
@@ -59,6 +59,11 @@ def timed(timed_class, tmp_path):
         ("2026-10-01T23:59+05:30", "2026-10-01 18:29"),
         ("2026-10-01T23:59:00Z", "2026-10-01 23:59"),
         ("1 October 2026 11:59pm utc", "2026-10-01 23:59"),
+        ("Thu Oct 1st, 2026 at 5pm UTC", "2026-10-01 17:00"),
+        ("Thursday 2026-10-01 at 23:59:59 UTC", "2026-10-01 23:59:59"),
+        ("2026/10/01 11:59:30 PM UTC", "2026-10-01 23:59:30"),
+        ("2026-10-01 23:59:00.000000 UTC", "2026-10-01 23:59"),
+        ("1 August 2026 UTC", "2026-08-01 23:59:59"),
         ("2026-10-01 UTC", "2026-10-01 23:59:59"),
         ("2026-11-01 01:30 America/Chicago", "2026-11-01 07:30"),  # the clocks go back
     ],
@@ -83,6 +88,11 @@ def test_a_time_that_could_mean_two_things_is_refused(text):
         read_deadline(text, None)
 
 
+def test_a_weekday_that_is_not_the_dates_is_refused():
+    with pytest.raises(UserError, match="is a Thursday"):
+        read_deadline("Friday 2026-10-01 UTC", None)
+
+
 def test_an_extension_before_handing_in_outlasts_collecting_and_grading(toy):
     toy.configure(ZERO, CHICAGO)
     enter(toy, "ann", email="ann@x.edu")
@@ -94,7 +104,7 @@ def test_an_extension_before_handing_in_outlasts_collecting_and_grading(toy):
         assert gradebook.find_assignment("toy").num_submissions == 0
 
     graded(toy, attempt("ann", "11-02-23-30"), attempt("bo", "11-02-23-30"))
-    toy.leaklab("release")
+    toy.leaklab("release", "toy")
     assert scores(toy) == {"ann": "8.0", "bo": "0.0"}
     with toy.handout("toy").course.gradebook() as gradebook:
         assert gradebook.find_submission("toy", "ann").extension == timedelta(hours=49)
@@ -106,7 +116,13 @@ def test_an_extension_after_grading_reaches_the_score_and_the_page(timed):
     timed.leaklab("feedback", "toy")
     page = timed.handout("toy").feedback("di")
     assert "late penalty" in page.read_text()
+    timed.leaklab("due", "toy", "2026-10-09")
+    assert "late penalty" not in page.read_text()
+    timed.leaklab("due", "toy", DUE)
+    assert "late penalty" in page.read_text()
+    (other := timed.handout("toy").feedback("cy")).write_text("as it was")
     timed.leaklab("due", "toy", "2026-10-05", "--student", "di")
+    assert other.read_text() == "as it was"
     assert "late penalty" not in page.read_text()
     assert scores(timed) == {"ann": "8.0", "bo": "8.0", "cy": "0.0", "di": "8.0"}
 
@@ -160,12 +176,18 @@ def test_with_no_zone_export_names_who_may_be_late_and_withholds_a_doubtful_pena
     assert "cy  the late penalty may be wrong" in out
     assert scores(timed) == {"ann": "8.0", "bo": "8.0", "cy": "", "di": "0.0"}
     timed.configure('c.Exchange.timezone = "Asia/Tokyo"')
-    assert "Collect and grade again" in timed.nbgrader("export").err
+    assert "Collect and grade again" in timed.leaklab("export").out
 
     timed.leaklab("collect", "toy", "download.zip")
-    timed.leaklab("grade")
+    grade(timed)
     assert "concerns" not in timed.leaklab("export").out
     assert scores(timed) == {"ann": "8.0", "bo": "8.0", "cy": "8.0", "di": "0.0"}
+
+
+@pytest.mark.slow
+def test_nbgraders_export_names_them_too(timed):
+    timed.leaklab("due", "toy", DUE)
+    assert "concerns bo, cy (score withheld), di." in timed.nbgrader("export").err
 
 
 def test_work_with_no_time_is_named_only_if_there_is_a_rule_to_apply(toy):
@@ -183,11 +205,12 @@ def test_work_with_no_time_is_named_only_if_there_is_a_rule_to_apply(toy):
 
     for time, score, said in (("10-03", "0.0", ""), ("10-01", "8.0", "LMS marks the work late")):
         toy.hand_in("2", "toy", f"2026-{time} 09:00:00 UTC".encode(), "timestamp.txt")
-        toy.leaklab("grade")
+        grade(toy)
         row = grades(toy)["2"]
         assert row["score"] == score and said in row["note"] and bool(row["note"]) == bool(said)
 
 
+@pytest.mark.slow
 def test_a_roster_and_due_dates_can_come_before_the_release(toy):
     (toy.root / "gradebook.db").unlink()
     (toy.root / "class.csv").write_text("id\nann")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from downloads import grade
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeFactory
@@ -60,7 +61,7 @@ def test_each_submission_through_the_exchange_gets_its_own_feedback(toy, instruc
         notebook.write_text(json.dumps(toy.solved("toy", **answers)))
         student.run("Submit")
         instructor.run("Collect", update=True)
-        toy.leaklab("grade", "toy")
+        grade(toy)
         toy.mark("ada", "toy", "why", 2, "Well put.")
         toy.leaklab("feedback", "toy")
         instructor.run("ReleaseFeedback")
@@ -91,18 +92,22 @@ def handed_in(toy, instructor, student, *names):
 
 
 def with_pages(toy):
-    toy.leaklab("grade", "toy")
+    grade(toy)
     toy.leaklab("feedback", "toy")
 
 
-def test_the_class_gets_its_latest_marks_and_work_filed_by_hand_is_named(toy, instructor, student):
+def test_the_class_gets_its_latest_marks_and_work_filed_by_hand_is_named(
+    toy, instructor, student, caplog
+):
     handed_in(toy, instructor, student, "toy.ipynb")
     toy.hand_in("aaron", "toy", toy.solved("toy"))
     with_pages(toy)
     toy.hand_in("zoe", "toy", toy.solved("toy"))
     toy.mark("ada", "toy", "why", 2, "On second thoughts, yes.")
 
-    log = toy.nbgrader("release_feedback", "toy").err
+    with caplog.at_level(logging.INFO, "staff"):
+        instructor.run("ReleaseFeedback", log=logging.getLogger("staff"))
+    log = caplog.text
     student.run("FetchFeedback")
 
     (page,) = student.folder.glob("toy/feedback/*/toy.html")
@@ -128,6 +133,7 @@ def test_feedback_is_offered_whatever_the_notebooks_are_called(toy, instructor, 
     assert page.read_bytes() == toy.handout("toy").feedback("ada").read_bytes()
 
 
+@pytest.mark.slow
 def test_staff_are_told_of_a_page_that_no_name_can_fetch(toy, instructor, student, caplog):
     handed_in(toy, instructor, student, "work/toy.ipynb")
     with_pages(toy)

@@ -5,7 +5,7 @@ import zipfile
 
 import nbformat
 import pytest
-from downloads import collect, enter, grades, participant, rows, worksheet
+from downloads import collect, enter, grade, grades, participant, rows, worksheet
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Other (55500),Lab 1: Toy (55501),Current Score
@@ -32,7 +32,7 @@ def graded_class(once, released_toy):
         enter(toy, "007", first_name="=1+1", last_name='O"Neil, Jr')
         files = {f"s_{n}_1{n}_toy.ipynb": right for n in (1, 2, 3, 5)}
         collect(toy, files | {"di_4_text.html": "See my email."})
-        toy.leaklab("grade")
+        grade(toy)
         for student in "125":
             toy.mark(student, "toy", "why", 1)
         with toy.handout("toy").course.gradebook() as gradebook:
@@ -67,10 +67,16 @@ def test_only_final_work_has_a_score(toy):
     assert (table["007"]["first_name"], table["007"]["last_name"]) == ("'=1+1", 'O"Neil, Jr')
 
 
+@pytest.mark.slow
 def test_nbgrader_export_writes_the_same_table(toy):
     toy.leaklab("export", "--to", "ours.csv")
     toy.nbgrader("export")
     assert (toy.root / "grades.csv").read_bytes() == (toy.root / "ours.csv").read_bytes()
+
+
+@pytest.mark.slow
+def test_nbgrader_export_takes_its_own_options_and_spares_the_course(toy):
+    assert "course's own" in toy.nbgrader("export", "--to", "gradebook.db", code=1).err
     toy.nbgrader("export", "--to", "few.csv", "--student", "007", "--assignment", "toy")
     assert rows(toy.root / "few.csv") == [grades(toy)["007"]]
 
@@ -95,12 +101,13 @@ def test_each_task_can_have_a_column_that_is_empty_until_it_is_marked(toy):
         *("source/toy/toy.ipynb", "release/toy/grades.csv", "submitted/1/toy/grades.csv"),
         *("uploads/../gradebook.db", ".leaklab/lock", "feedback", "late.py", "roster.csv"),
         *("../link.csv", "../door/gradebook.db", "../door/autograded/new.csv", "../data.csv"),
+        "../gradebook.csv",
     ],
 )
-def test_the_table_never_takes_the_place_of_a_file_of_the_courses(toy, target):
+def test_the_table_never_takes_the_place_of_another_file(toy, target):
     outside = toy.root.parent
-    for path in (toy.root / "late.py", toy.root / "roster.csv", outside / "data.csv"):
-        path.write_text("own")
+    for name in ("late.py", "roster.csv", "../data.csv", "../gradebook.csv"):
+        (toy.root / name).write_text("own")
     (outside / "link.csv").symlink_to(toy.root / "gradebook.db")
     (outside / "door").symlink_to(toy.root)
     (toy.root / "source/toy/data.csv").symlink_to(outside / "data.csv")
@@ -114,10 +121,9 @@ def test_the_table_never_takes_the_place_of_a_file_of_the_courses(toy, target):
     assert content() == before
 
 
-def test_an_earlier_table_is_replaced_and_nbgraders_export_refuses_the_rest(toy):
+def test_an_earlier_table_is_replaced(toy):
     (toy.root / "old.csv").write_text("assignment,duedate,student_id,score\n")
     toy.leaklab("export", "toy", "--to", "old.csv")
-    assert "course's own" in toy.nbgrader("export", "--to", "gradebook.db", code=1).err
     assert rows(toy.root / "old.csv")[1] == grades(toy)["1"]
 
 
@@ -216,6 +222,9 @@ def test_a_sheet_is_never_written_over(toy):
     (toy.root / "grades.csv").write_text(CANVAS, "utf-8")
     assert "another name" in toy.leaklab("export", "--worksheet", "grades.csv", code=1).err
     assert (toy.root / "grades.csv").read_text("utf-8") == CANVAS
+    copy = (toy.root / "grades.csv").rename(toy.root / "uploads/toy-grades.csv")
+    assert "another name" in toy.leaklab("export", "--sheet", copy, code=1).err
+    assert copy.read_text("utf-8") == CANVAS
 
 
 def test_a_translated_worksheet_is_filled(toy):
@@ -268,7 +277,7 @@ def test_canvas_can_place_each_file_of_feedback_and_open_it(toy):
     right = toy.solved("toy")
     files = {"team_1_48213_9917345_a.ipynb": right, "zo_48214_9917346_a.pdf": ""}
     collect(toy, files | {"team_1_48213_9917347_a.ipynb - Colab.pdf": ""})
-    toy.leaklab("grade")
+    grade(toy)
     assert "48214  handed in no notebook" in toy.leaklab("export", "--feedback-zip").out
     with zipfile.ZipFile(toy.root / "uploads/toy-feedback.zip") as archive:
         # Canvas's rule: the first two parts that are all digits.

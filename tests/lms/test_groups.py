@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from downloads import FRIDAY, WEDNESDAY, collect, rows, tree
+from downloads import FRIDAY, WEDNESDAY, collect, grade, rows, tree
 
 ENGLISH = 'Identifier,"Full name","Email address",Status,Group,Grade,"Maximum Grade","Last modified (submission)"'  # noqa: E501
 GERMAN = "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Zuletzt geändert"
@@ -44,7 +44,7 @@ def test_each_member_gets_their_groups_work(toy, header):
 
 def test_each_member_gets_their_groups_grade_and_the_group_gets_one_page(toy, handed_in):
     collect(toy, handed_in, *sheet(toy))
-    toy.leaklab("grade")
+    grade(toy)
     for name in TEAMS:
         toy.mark(f"{name}@x.edu", "toy", "why", 2)
     toy.leaklab("export", *sheet(toy))
@@ -64,12 +64,12 @@ def test_each_member_gets_their_groups_grade_and_the_group_gets_one_page(toy, ha
 
 def test_a_group_that_was_graded_as_one_student_still_credits_its_members(toy, handed_in):
     collect(toy, handed_in)
-    toy.leaklab("grade")
+    grade(toy)
     for number in (41, 7):
         toy.mark(f"participant-{number}", "toy", "why", 2)
     assert "graded already" in collect(toy, handed_in, *sheet(toy)).out
     assert len(toy.results("toy")) == 2
-    toy.leaklab("grade")
+    grade(toy)
     toy.leaklab("export", *sheet(toy))
     assert filled(toy) == ["8.00", "7.00", "8.00"]
 

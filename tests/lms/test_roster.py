@@ -50,6 +50,12 @@ def test_a_table_gives_the_same_class_however_it_was_saved(toy, text):
     assert "0 new, 0 updated, 2 unchanged" in read(toy, CLEAN).out
 
 
+@pytest.mark.parametrize("id", ['"1,001"', "1 001", "1001.0", '"1,001.00"', "１００１"])
+def test_an_id_that_was_formatted_as_a_number_is_the_same_id(toy, id):
+    read(toy, f"id,name\n{id},Ann Lee\n1_001,Bo Ito\n12.345.678,Cy Day")
+    assert set(roster(toy)) == {"1001", "1_001", "12.345.678"}
+
+
 def test_a_wide_table_of_numbered_ids_is_not_taken_for_a_worksheet(toy):
     out = read(toy, "Student number,Name,Year,Course,Tutor\nstu1001,Ann Lee,2,BSc,Dr Ito").out
     assert list(roster(toy)) == ["stu1001"] and "not read  Year, Course, Tutor" in out
@@ -127,6 +133,8 @@ def test_a_later_list_corrects_and_removes_nobody(toy):
         (CLEAN + "---,---", "row 4 has '---' for an id"),
         ("id,name,lms_user_id\ncy,Cy Day,9", "who is 'Zed Orr' in the roster"),
         (CLEAN + "1.23457E+11,Cy,Day,", "cut short"),
+        (CLEAN + "#N/A,Cy,Day,", "cut short or lost"),
+        (CLEAN + "n/a,Cy,Day,", "has 'n/a' for an id"),
         (CLEAN + "cy,Day,Cy,Jr", "'Jr' for an email"),
         (CLEAN + "ALee,Al,Lee,", "row 4 has the same id as row 2"),
         (CLEAN + "cy,Cy,Day,zed@x.edu", "who is 'Zed Orr' in the roster"),

@@ -6,7 +6,7 @@ The toy assignment has 6 automatic points and 2 for the written answer `why`.
 import zipfile
 
 import pytest
-from downloads import FRIDAY, collect, grades, participant, rows, tree, worksheet
+from downloads import FRIDAY, collect, grade, grades, participant, rows, tree, worksheet
 
 from leaklab.scores.decisions import Decision
 from leaklab.scores.history import Author
@@ -81,7 +81,7 @@ def test_two_downloads_become_grades(toy, lms):
     right, wrong = toy.solved("toy"), toy.solved("toy", extremes="extremes = [0, 0]")
     downloads = lms(toy, right, wrong, right, right)
     _, (ann, bo) = next(downloads)
-    toy.leaklab("grade")
+    grade(toy)
     toy.mark(ann, "toy", "why", 2, "Well put, Ann.")
     toy.mark(bo, "toy", "why", 1, "Say more, Bo.")
     assert {id: row["score"] for id, row in grades(toy).items()} == {ann: "8.0", bo: "6.0"}
@@ -90,7 +90,7 @@ def test_two_downloads_become_grades(toy, lms):
     assert "1 new, 1 replaced, 1 unchanged" in ran.out and "0 not understood" in ran.out
     assert "[0, 0]" in tree(toy, "replaced")[f"{bo}/toy/1/toy.ipynb"]
     assert [row["score"] for row in grades(toy).values()] == ["8.0", "", ""]
-    assert "Graded 2 notebook(s)" in toy.leaklab("grade").out
+    assert grade(toy) == {bo, cy}
     toy.mark(cy, "toy", "why", 0)
     # Canvas gives no time, so its own late policy applies, not nbgrader's.
     late_score = 6 if lms is canvas else 0
@@ -108,6 +108,7 @@ def test_two_downloads_become_grades(toy, lms):
         assert [b"Say more, Bo." in page for page in pages] == [False, True, False]
 
 
+@pytest.mark.slow
 def test_a_changed_answer_goes_back_to_be_marked_and_an_override_is_pointed_out(toy):
     right = toy.solved("toy")
     collect(toy, {"ann_1_11_a.ipynb": right, "bo_2_12_a.ipynb": right})

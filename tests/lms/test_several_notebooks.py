@@ -14,18 +14,13 @@ NAMES = {"hw": "count", "hw_more": "tally"}
 
 
 @pytest.fixture(scope="session")
-def two_released(once):
-    def build(root):
-        desk = Desk.at(root)
-        desk.write("hw_more.ipynb", counting("tally"))
-        desk.publish()
-
-    return once("two-notebooks", build)
+def two_notebooks(once):
+    return once("two", lambda root: Desk.at(root).write("hw_more.ipynb", counting("tally")))
 
 
 @pytest.fixture
-def desk(two_released, tmp_path):
-    return Desk(two_released.copy_to(tmp_path / "two").root)
+def desk(two_notebooks, tmp_path):
+    return Desk(two_notebooks.copy_to(tmp_path / "two").root)
 
 
 def answered(desk, name, value):
@@ -54,8 +49,10 @@ def test_a_lone_notebook_is_not_taken_for_the_first(desk):
     assert set(tree(desk)) == {"1/hw/hw_more.ipynb", "2/hw/mine.ipynb"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["ann_1_1{}_", "Ann_1_assignsubmission_file/"])
 def test_the_total_and_the_feedback_cover_both(desk, start):
+    desk.publish()
     values = {"hw": 3, "hw_more": 4}
     files = {
         f"{start.format(n)}{name}.ipynb": answered(desk, name, n) for name, n in values.items()

@@ -14,7 +14,6 @@ TASKS = [
 ]
 # The case is one piece of work: its estimate is judged on the student's own model.
 SEPARATE_TASKS = [each for each in TASKS if not each.id.startswith("07-case")]
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))]
 
 
 def samples(assignment, task):
@@ -40,16 +39,27 @@ def test_each_task_has_two_right_and_three_wrong_samples(assignment, task):
     assert rights.count(False) >= 3
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+def misjudged(assignment, task, chosen, seed=0):
+    found = [(each, trial(assignment, {task.id: each.text}, [task], seed)) for each in chosen]
+    return [
+        (sample.label, graded.errors)
+        for sample, graded in found
+        if (graded.errors if sample.right else sample.label not in mistakes(graded))
+    ]
+
+
+@pytest.mark.parametrize(("assignment", "task"), TASKS)
+def test_the_commonest_samples_are_judged_rightly(assignment, task):
+    right, wrong = ([s for s in samples(assignment, task) if s.right is r] for r in (True, False))
+    assert misjudged(assignment, task, right[:2] + wrong[:3]) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1, 2])
 @pytest.mark.parametrize(("assignment", "task"), TASKS)
 def test_right_samples_pass_every_check_and_wrong_ones_are_named(assignment, task, seed):
     assert trial(assignment, {}, [task], seed).errors == {}
-    misjudged = []
-    for sample in samples(assignment, task):
-        found = trial(assignment, {task.id: sample.text}, [task], seed)
-        if found.errors if sample.right else sample.label not in mistakes(found):
-            misjudged.append((sample.label, found.errors))
-    assert misjudged == []
+    assert misjudged(assignment, task, samples(assignment, task), seed) == []
 
 
 @pytest.mark.parametrize(

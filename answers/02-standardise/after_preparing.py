@@ -92,3 +92,16 @@ def after_preparing(training, held_out):
         "held-out mean": b.mean(0),
         "held-out sd": b.std(0),
     }
+
+
+# %% wrong: learns-from-held-out imputer refitted on held out
+def after_preparing(training, held_out):
+    imputer, scaler = SimpleImputer(strategy="median"), StandardScaler()
+    a = scaler.fit_transform(imputer.fit_transform(training))
+    b = scaler.transform(imputer.fit_transform(held_out))
+    return {
+        "training mean": a.mean(0),
+        "training sd": a.std(0),
+        "held-out mean": b.mean(0),
+        "held-out sd": b.std(0),
+    }

@@ -62,3 +62,14 @@ def columns_by_fold(X, y, k):
 # %% wrong: sometimes-wrong shuffled, which is no leak
 def columns_by_fold(X, y, k):
     return [top_k(X[t], y[t], k) for t, _ in KFold(5, shuffle=True, random_state=0).split(X)]
+
+
+# %% wrong: sometimes-wrong java integer fold size
+def columns_by_fold(X, y, k):
+    n = len(y)
+    foldSize = n // 5
+    result = []
+    for f in range(5):
+        rows = [i for i in range(n) if i < f * foldSize or i >= (f + 1) * foldSize]
+        result.append(top_k(X[rows], y[rows], k))
+    return result

@@ -80,3 +80,11 @@ def r_of_each_column(X, y):
 # %% wrong: wrong-in-tiny-units
 def r_of_each_column(X, y):
     return (y - y.mean()) @ (X - X.mean(0)) / (X.std(0) * y.std() + 1e-12) / len(y)
+
+
+# %% wrong: integers-overflow spreadsheet sums overflow
+def r_of_each_column(X, y):
+    n = len(y)
+    sx, sy = X.sum(axis=0), y.sum()
+    sxx, syy, sxy = (X * X).sum(axis=0), (y * y).sum(), y @ X
+    return (n * sxy - sx * sy) / np.sqrt((n * sxx - sx**2) * (n * syy - sy**2))

@@ -92,3 +92,11 @@ def selection_error_rates(X, labels, k):
     leaky = cross_val_score(knn, X[:, top_k(X, labels, k)], labels, cv=KFold(5))
     honest = cross_val_score(make_pipeline(SelectKBest(k=k), knn), X, labels, cv=KFold(5))
     return 1 - leaky.mean(), 1 - honest.mean()
+
+
+# %% wrong: wrong-value only the honest folds are balanced by class, which is no leak
+def selection_error_rates(X, labels, k):
+    model = KNeighborsClassifier(1)
+    leaky = cross_val_score(model, X[:, top_k(X, labels, k)], labels, cv=KFold(5))
+    honest = cross_val_score(make_pipeline(SelectKBest(k=k), model), X, labels, cv=5)
+    return 1 - leaky.mean(), 1 - honest.mean()

@@ -77,3 +77,13 @@ def leaky_steps(record):
         for name, rows in fits
         if ((rows >= held_out.min()) & (rows <= held_out.max())).any()
     }
+
+
+# %% wrong: clean-step-flagged duplicates mean overlap
+def leaky_steps(record):
+    names = set()
+    for held_out, fits in record:
+        for name, rows in fits:
+            if len(np.union1d(rows, held_out)) < len(rows) + len(held_out):
+                names.add(name)
+    return names

@@ -67,3 +67,9 @@ def oversample_folds(folds, labels):
         rare = training[labels[training] == 1]
         folds[place] = np.append(training, np.resize(rare, len(training) - 2 * len(rare))), held_out
     return folds
+
+
+# %% wrong: counts-held-out-labels shortfall from all labels
+def oversample_folds(folds, labels):
+    shortfall = max(0, int((labels == 0).sum() - (labels == 1).sum()))
+    return [(np.r_[a, np.resize(a[labels[a] == 1], shortfall)], b) for a, b in folds]

@@ -44,3 +44,11 @@ def plot_promises(names, promised, delivered):
 # %% wrong: wrong-bars
 def plot_promises(names, promised, delivered):
     pd.Series(delivered - promised, index=names).plot.bar(ylabel="MAE")
+
+
+# %% wrong: methods-not-named sorted bars unsorted names
+def plot_promises(names, promised, delivered):
+    df = pd.DataFrame({"promised": promised, "delivered": delivered}).sort_values("delivered")
+    ax = df.plot.bar()
+    ax.set_xticklabels(names)
+    ax.set_ylabel("MAE")

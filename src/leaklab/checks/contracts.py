@@ -126,9 +126,10 @@ def _in_units(widest: float) -> Change:
     return change
 
 
-def _whole(array: np.ndarray) -> np.ndarray:
+def _whole(array: np.ndarray, spread: float = 20) -> np.ndarray:
     """Integers that are odd and even by turns when sorted, so that a median has decimals."""
-    array = np.where(np.isnan(array), np.nanmax(array), array) * max(1, 20 / min(_spreads([array])))
+    stretch = max(1, spread / min(_spreads([array])))
+    array = np.where(np.isnan(array), np.nanmax(array), array) * stretch
     whole = 2 * np.round(array / 2).astype(int)
     if array.ndim:
         for new, old in zip(_columns(whole), _columns(array)):
@@ -198,6 +199,9 @@ _in_ordinary_units = Contract(
 _above_zero = Contract("sometimes-wrong", _each(lambda array: array - np.nanmin(array) + 1))
 
 integers = Contract("wrong-on-integers", _each(_whole), control=_as_floats)
+large_integers = Contract(
+    "integers-overflow", _each(lambda array: _whole(array, 1e5)), control=_as_floats
+)
 tiny_units = Contract("wrong-in-tiny-units", _in_units(5e-9), control=_in_ordinary_units)
 huge_units = Contract("wrong-in-huge-units", _in_units(1e7), control=_in_ordinary_units)
 negatives = Contract("wrong-on-negatives", _each(_signed), control=_above_zero)

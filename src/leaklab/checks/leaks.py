@@ -148,6 +148,8 @@ def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:
         counts = [len(use[-1]) for use in before]
         if counts != [len(use[-1]) for use in after] or sum(counts) < rows:
             return False
+        if _is_labels(case) and any(_moved(a[1], b[1]).sum() > 1 for a, b in zip(before, after)):
+            return False  # folds that are balanced by class were cut afresh
         outer = [i for i, count in enumerate(counts) if count in sizes]
         runs = len(outer) // 5
         if not runs or sorted(counts[i] for i in outer) != sorted(sizes * runs):
@@ -209,19 +211,25 @@ def _probe(
 
 
 def _edges(rows: int) -> list[tuple[int, int]]:
-    """Rows at the ends of folds, where a slice can be one off, each with its fold."""
-    return [(fold, folds(rows)[fold][1][end]) for fold, end in [(1, 0), (2, -1), (4, -1)]]
+    """Rows at the ends of folds, where a slice can be one off, each with its fold.
+
+    Not the very last row: five folds of equal size never hold it out, and are honest all the same.
+    """
+    return [(fold, folds(rows)[fold][1][end]) for fold, end in [(1, 0), (2, -1), (4, 0)]]
 
 
 def _target(case: Case) -> np.ndarray:
     return [a for a in case if isinstance(a, np.ndarray) and a.ndim == 1][-1]
 
 
+def _is_labels(case: Case) -> bool:
+    return len(np.unique(_target(case))) == 2
+
+
 def _with_target(case: Case, row: int) -> Case:
     y = _target(case)
     changed = y.copy()
-    is_labels = len(np.unique(y)) == 2
-    changed[row] = y.min() + y.max() - y[row] if is_labels else _far(y, row)
+    changed[row] = y.min() + y.max() - y[row] if _is_labels(case) else _far(y, row)
     return tuple(changed if argument is y else argument for argument in case)
 
 

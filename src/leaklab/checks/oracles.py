@@ -12,7 +12,7 @@ import numpy as np
 from leaklab.checks.compare import Tolerance, difference, same
 from leaklab.checks.contracts import Case as Case
 from leaklab.checks.contracts import Contract, integers, tiny_units
-from leaklab.checks.verdicts import Failure, explaining, require
+from leaklab.checks.verdicts import SYMPTOMS, Failure, explaining, require
 from leaklab.checks.wording import is_rounded, is_whole_story, worded
 
 Reader = Callable[[Any], Any]
@@ -118,7 +118,11 @@ def check_function(
     if not is_whole_story(failure):
         for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:2]:
             for look in [probe] if callable(probe) else probe:
-                look(answer, trial.case)
+                try:
+                    look(answer, trial.case)
+                except Failure as seen:
+                    if seen.name not in SYMPTOMS:  # or else the probe only tripped over the answer
+                        raise
     raise failure
 
 

@@ -101,6 +101,10 @@ GENERAL_HINTS = {
         "Your function is right on floats, but not on the same values held as integers. An array "
         "of integers, and any `copy` or `..._like` of it, cannot hold decimals. Work in floats."
     ),
+    "integers-overflow": (
+        "Your result is wrong on large integers. Their sums and products can overflow with no "
+        "error. Convert to floats, or subtract the means first."
+    ),
     "wrong-in-tiny-units": (
         "Your function goes wrong when the same data is given in very small units. Look for "
         "anything of a fixed size: rounding, a small number added, a threshold, or `isclose`."
@@ -139,14 +143,14 @@ GENERAL_HINTS = {
     ),
     "no-clone": (
         "The caller's model comes back fitted, so it remembers rows that a later score may hold "
-        "out. Fit `clone(model)`, never `model` itself."
+        "out, which is a leak. Fit `clone(model)`, never `model` itself."
     ),
     "already-fitted": (
         "The pipeline, or a step of it, has already learned from some rows, which can leak into a "
         "score. Leave out `fit`: the caller decides which rows it may see."
     ),
     "shared-object": (
-        "Two calls return the same object or share a step, so fitting one changes the other. "
+        "Two calls return the same object or share a step, so one fit can leak into the other. "
         "Create every step inside the function."
     ),
     "fit-returns-nothing": (

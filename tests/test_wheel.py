@@ -5,23 +5,45 @@ import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 
+import pytest
 from awkward import add
 from courses import Folder
 from judge import ASSIGNMENTS, ROOT
 
+from leaklab.course.packaged import files_of
 from leaklab.course.tasks import read_notebook
 
 
-def test_the_wheel_runs_the_demo_and_keeps_its_solutions_from_student_code(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(build, cwd=ROOT, check=True)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_holds_every_file_that_the_product_reads(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name.split(".data/data/")[-1] for name in archive.namelist()}
+    course = ["source", "answers", "starter", "requirements.lock", ".gitignore"]
+    course += ["nbgrader_config.py", "nbgrader_config.json"]
+    needed = files_of({f"share/leaklab/{name}": ROOT / name for name in course})
+    needed |= files_of({"leaklab": ROOT / "src" / "leaklab"})
+    needed |= files_of({"etc/jupyter/jupyter_server_config.d": ROOT / "jupyter-config"})
+    assert "leaklab/sandbox/Containerfile" in needed
+    assert needed.keys() - shipped == set()
+
+
+@pytest.mark.slow
+def test_the_wheel_runs_the_demo_and_keeps_its_solutions_from_student_code(wheel, tmp_path):
     # The new environment borrows our libraries, so that the test needs no network.
     home = tmp_path / "env"
     venv.create(home, symlinks=True)
     python = home / "bin" / "python"
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-deps"]
-    subprocess.run([*pip, "--no-index", *tmp_path.glob("*.whl")], check=True)
+    subprocess.run([*pip, "--no-index", wheel], check=True)
     (site,) = home.glob("lib/python*/site-packages")
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     (home / "bin" / "alembic").symlink_to(os.path.join(sysconfig.get_path("scripts"), "alembic"))
@@ -41,7 +63,8 @@ def test_the_wheel_runs_the_demo_and_keeps_its_solutions_from_student_code(tmp_p
     leaklab("init", "term")
     term, name = Folder(tmp_path / "term"), ASSIGNMENTS[1]
     assert sorted(path.name for path in (term.root / "source").iterdir()) == ASSIGNMENTS
-    leaklab("release", name, cwd=term.root)
+    leaklab("new", "own", cwd=term.root)
+    leaklab("release", name, "own", cwd=term.root)
     (packaged,) = home.glob(f"share/leaklab/source/{name}/*.ipynb")
     notebook = term.solved(name)
     add(notebook, "setup", f"open({str(packaged)!r}).read()")

@@ -3,6 +3,7 @@
 import base64
 import io
 import sys
+import warnings
 from typing import Any
 
 from IPython.core.compilerop import CachingCompiler
@@ -119,6 +120,8 @@ class Shell(InteractiveShell):
         """Get ready for the cell whose code will go by `name` in tracebacks."""
         self.outputs, self.error = Outputs(output_limit), None
         self.compile.cell_name = name
+        with warnings.catch_warnings():
+            pass  # which forgets the warnings shown so far: in Jupyter, each cell warns afresh
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
 
     def show_result(self, value: object) -> None:

@@ -5,12 +5,14 @@ import builtins
 import contextlib
 import copy
 import json
+import linecache
 import os
 import random
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from inspect import CO_COROUTINE
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from typing import Any
@@ -109,22 +111,27 @@ class Kernel:
 
     def _run_course(self, request: Request) -> None:
         """Not through the shell, which is slower, and whose hooks a notebook may have changed."""
+        name, code = request["name"], request["code"]
         try:
-            tree = ast.parse(request["code"], request["name"])
+            tree = ast.parse(code, name)
         except SyntaxError:
-            tree = ast.parse(self._magics.transform_cell(request["code"]), request["name"])
+            tree = ast.parse(code := self._magics.transform_cell(code), name)
+        linecache.cache[name] = len(code), None, code.splitlines(True), name  # for `inspect`
         names = {} if request.get("apart") else self.shell.user_ns
         last = tree.body[-1] if tree.body and request.get("result") else None
         if isinstance(last, ast.Expr):
             tree.body.pop()
+
+        def run(node: ast.Module | ast.Expression, mode: str) -> object:
+            compiled = compile(node, name, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            value = eval(compiled, names)
+            return self.shell.loop_runner(value) if compiled.co_flags & CO_COROUTINE else value
+
         try:
-            exec(compile(tree, request["name"], "exec"), names)
-            if isinstance(last, ast.Expr):
-                value = eval(compile(ast.Expression(last.value), request["name"], "eval"), names)
-                if value is not None and not DisplayHook.semicolon_at_end_of_expression(
-                    request["code"]
-                ):
-                    self.shell.show_result(value)
+            run(tree, "exec")
+            value = run(ast.Expression(last.value), "eval") if isinstance(last, ast.Expr) else None
+            if value is not None and not DisplayHook.semicolon_at_end_of_expression(code):
+                self.shell.show_result(value)
         finally:
             flush_figures()
 

@@ -27,8 +27,11 @@ def replacing(changes: Mapping[Path, Path | None]) -> Iterator[None]:
     the block does, all is put back as it was."""
     with ExitStack() as undo:
         drafts = {}
+        # On macOS and Windows, the file that is to go may be the one whose name differs in case.
+        going = {str(path).casefold() for path, origin in changes.items() if not origin}
         for path, origin in changes.items():
-            if origin and path.is_file() and same_bytes(origin, path):
+            stays = path.is_file() and str(path).casefold() not in going
+            if origin and stays and same_bytes(origin, path):
                 continue
             drafts[path] = origin and _beside(path, "draft")
             if origin:

@@ -1,7 +1,6 @@
 """`leaklab init`."""
 
 import argparse
-import shlex
 from pathlib import Path
 
 from leaklab.course.folder import Course
@@ -25,4 +24,4 @@ def run(options: argparse.Namespace) -> None:
     print("Keep the folder from students: it holds the solutions, and a new secret seed.")
     if options.old:
         print(f"Its course_id is still {course.layout.course_id!r}: on a hub, give it a new one.")
-    print(f"Next: cd {shlex.quote(str(options.folder))} && leaklab release")
+    print(f"Next, in {options.folder}: leaklab release")

@@ -30,4 +30,4 @@ def run(options: argparse.Namespace) -> None:
         raise UserError(f"{shown(taken[0])} is in the way.")
     replace_files({notebook: starter / "starter.ipynb", **files})
     print(f"Made {shown(notebook)}, and sample answers in {shown(assignment.answers_folder)}.")
-    print(f"Edit it in `jupyter lab`. Then: leaklab check {name} && leaklab release {name}")
+    print(f"Edit it in `jupyter lab`. Then `leaklab check {name}`, and `leaklab release {name}`.")

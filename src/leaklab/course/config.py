@@ -1,6 +1,7 @@
 """Read nbgrader's configuration files, and see that nbgrader keeps handing its work to leaklab."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -43,6 +44,9 @@ def read_config(*folders: Path) -> Config:
 
 def load(path: Path) -> Config:
     loader = JSONFileConfigLoader if path.suffix == ".json" else PyFileConfigLoader
+    # As under nbgrader, the file may import a module beside it, or name a plugin that lives there.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
     try:
         config = loader(str(path)).load_config()
     except (Exception, SystemExit) as error:

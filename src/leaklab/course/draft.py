@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
@@ -24,7 +23,7 @@ from leaklab.course.leaks import leaks_in_files, leaks_in_source
 from leaklab.course.materials import MAKER, PRIVATE
 from leaklab.course.regions import Regions
 from leaklab.course.settings import Grading
-from leaklab.course.tasks import Notebook, grade_id, is_answer, is_test
+from leaklab.course.tasks import Notebook, grade_id, is_answer, tests_in
 from leaklab.errors import UserError
 from leaklab.files import copy_file, file_digest, write_atomically
 
@@ -36,22 +35,7 @@ class Draft:
     made: dict[str, Path | None]  # the source's files that make.py changed; None if it removed one
 
     def tests(self, handout: Handout) -> dict[str, str]:
-        return _tests_in(self.with_tests[handout.name])
-
-    @cached_property
-    def solved(self) -> Assignment:
-        """The same, but the files that students are to complete still hold their solutions."""
-        built = self.assignment
-        own = {n: p for n, p in built.materials.public.items() if n in built.students_files}
-        if not own:
-            return built
-        solved = _in_workroom(built, "solved")
-        shutil.copytree(built.release_folder, solved.release_folder)
-        regions = Regions.of(built.course.config)
-        for name, path in own.items():
-            if (text := _marked_text(path, regions)) is not None:
-                write_atomically(solved.release_folder / name, regions.solution.unmarked(text))
-        return solved
+        return tests_in(self.with_tests[handout.name])
 
 
 def model_answers(handout: Handout) -> dict[str, str]:
@@ -67,6 +51,17 @@ def model_answers(handout: Handout) -> dict[str, str]:
 
 def solution(handout: Handout) -> Notebook:
     return filled(handout.release, model_answers(handout))
+
+
+def marked_files(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    """The name and text of each file that students complete, if it has solution markers."""
+    marker = Regions.of(assignment.course.config).solution.begin.encode()
+    for name, path in assignment.solved_files().items():
+        if name in assignment.students_files and marker in (content := path.read_bytes()):
+            try:
+                yield name, content.decode()
+            except UnicodeDecodeError:
+                raise UserError(f"{name} has solution markers, so save it as UTF-8.") from None
 
 
 @contextmanager
@@ -87,13 +82,13 @@ def drafted(assignment: Assignment) -> Iterator[Draft]:
             shutil.rmtree(room, ignore_errors=True)
 
 
-def _in_workroom(assignment: Assignment, release: str = "release") -> Assignment:
+def _in_workroom(assignment: Assignment) -> Assignment:
     course = assignment.course
     layout = CourseDirectory(config=course.config, root=str(course.root))
     layout.directory_structure = os.path.join(
         course.workroom.name, "draft", "{nbgrader_step}", "{student_id}", "{assignment_id}"
     )
-    layout.source_directory, layout.release_directory = "source", release
+    layout.source_directory, layout.release_directory = "source", "release"
     return Assignment(Course(layout, course.config), assignment.name)
 
 
@@ -132,9 +127,8 @@ def _build(built: Assignment, original: Assignment, scratch: Path) -> dict[str, 
     _check_links(original)
     _copy(built.materials.public, built.release_folder)
     stub = ClearSolutions(config=built.course.config).code_stub.get("python", "")
-    for name in built.students_files & built.materials.public.keys():
-        if (text := _marked_text(built.release_folder / name, regions)) is not None:
-            write_atomically(built.release_folder / name, regions.solution.removed(text, stub))
+    for name, text in marked_files(built):
+        write_atomically(built.release_folder / name, regions.solution.removed(text, stub))
     _copy(built.source_files(), scratch)
     with_tests: dict[str, Notebook] = {}
     for handout in built.notebooks:
@@ -143,7 +137,7 @@ def _build(built: Assignment, original: Assignment, scratch: Path) -> dict[str, 
             release, with_tests[handout.name] = convert(handout, scratch)
         except UserError as error:
             raise UserError(f"{handout.source_path.name}: {error}") from None
-        release.metadata["edition"] = edition_of(handout, _tests_in(with_tests[handout.name]))
+        release.metadata["edition"] = edition_of(handout, tests_in(with_tests[handout.name]))
         write_atomically(handout.release_path, notebook_text(release))
     _refuse(leaks_in_files(built, regions))
     return with_tests
@@ -156,20 +150,6 @@ def _check_links(assignment: Assignment) -> None:
             raise UserError(f"{name} is a link into {PRIVATE}/, which is never released.")
 
 
-def _marked_text(path: Path, regions: Regions) -> str | None:
-    content = path.read_bytes()
-    if regions.solution.begin.encode() not in content:
-        return None
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        raise UserError(f"{path.name} has solution markers, so save it as UTF-8.") from None
-
-
 def _refuse(leaks: Iterator[str]) -> None:
     if leak := next(leaks, None):
         raise UserError(leak)
-
-
-def _tests_in(notebook: Notebook) -> dict[str, str]:
-    return {grade_id(cell): cell["source"] for cell in notebook["cells"] if is_test(cell)}

@@ -12,7 +12,7 @@ from pathlib import Path
 from leaklab.course.folder import Assignment, Handout
 from leaklab.course.materials import MAKER
 from leaklab.course.settings import Grading
-from leaklab.course.tasks import grade_id, is_demonstration, is_test, marks
+from leaklab.course.tasks import grade_id, is_demonstration, marks, tests_in
 from leaklab.files import file_digest
 
 
@@ -21,8 +21,7 @@ def edition_of(handout: Handout, tests: Mapping[str, str]) -> str:
     given = handout.assignment.given_files()
     # An ungraded notebook holds an edition of its own, and the first part covers its text.
     files = _digests({name: path for name, path in given.items() if path.suffix != ".ipynb"})
-    written = {grade_id(c): c["source"] for c in handout.source["cells"] if is_test(c)}
-    if not files and tests == written:
+    if not files and tests == tests_in(handout.source):
         return source_edition(handout)
     return f"{source_edition(handout)}-{digest([sorted(tests.items()), files])}"
 

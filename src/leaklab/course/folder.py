@@ -198,6 +198,11 @@ class Assignment:
             if name not in graded and not any(map(is_clutter, name.split("/")))
         }
 
+    def solved_files(self) -> dict[str, Path]:
+        """What lies beside the solution. The release has stubs of the files that students edit."""
+        own = self.students_files & self.materials.public.keys()
+        return self.given_files() | {name: self.materials.public[name] for name in own}
+
     @property
     def students_files(self) -> set[str]:
         """The given files that students edit, so that a copy handed in is the one to grade."""

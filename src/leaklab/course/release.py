@@ -17,7 +17,7 @@ from leaklab.course.materials import MAKER, PRIVATE
 from leaklab.course.points import misstated_points
 from leaklab.course.regions import Regions
 from leaklab.course.rows import save_rows
-from leaklab.course.tasks import grade_id, is_test
+from leaklab.course.tasks import tests_in
 from leaklab.errors import UserError
 from leaklab.files import (
     file_digest,
@@ -64,8 +64,7 @@ def released_tests(gradebook: api.Gradebook, handout: Handout) -> dict[str, str]
     refuse_unhonoured(handout.course.config)
     notebook = handout.row_in(gradebook)
     saved = {cell.name: cell.source for cell in notebook.source_cells}
-    ids = [grade_id(cell) for cell in handout.release["cells"] if is_test(cell)]
-    tests = {id: saved.get(id, "") for id in ids}
+    tests = {id: saved.get(id, "") for id in tests_in(handout.release)}
     points = {id: value for task in handout.tasks for id, value in task.points.items()}
     cells = notebook.grade_cells + notebook.task_cells
     same_points = points == {cell.name: cell.max_score for cell in cells}

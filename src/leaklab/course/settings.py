@@ -76,16 +76,14 @@ class Grading(_Settings):
 
 def check_settings(config: Config, path: Path) -> None:
     """traitlets says nothing of a misspelt section, and only warns of a misspelt name."""
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # as nbgrader does, so that a plugin can live there
     if next(_faults(config), None):
         # The setting may be a plugin's, which is known only once it is imported.
         for _, _, value in _settings(config):
             if isinstance(value, str) and "." in value and value.rpartition(".")[2][:1].isupper():
                 with suppress(Exception):
                     import_item(value)
-        if fault := next(_faults(config), None):
-            raise UserError(f"In {path}, {fault}")
+        if faults := list(_faults(config)):
+            raise UserError(f"In {path}, {' Also, '.join(faults)}")
 
 
 def _settings(config: Config, above: str = "c") -> Iterator[tuple[str, str, Any]]:

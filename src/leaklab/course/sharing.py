@@ -30,11 +30,11 @@ def sharing(course: Course) -> Iterator[Course]:
     finally:
         if umask is not None:
             os.umask(umask)
-        share(course)
+        _share(course)
 
 
-def share(course: Course) -> None:
-    """For the end of any command. With neither setting, files keep the modes of the umask."""
+def _share(course: Course) -> None:
+    """With neither setting, files keep the modes of the umask."""
     if course.layout.groupshared:
         folders = [each for step in ("source", "submitted") for each in _folders(course, step)]
         folders += [each for step in _CONVERTERS for each in _folders(course, step)]

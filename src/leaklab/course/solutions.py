@@ -1,16 +1,19 @@
 """Write what students may see once the work is due: the release, solved and run."""
 
 import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 from nbgrader.preprocessors import Execute
+from traitlets.config import Config
 
 from leaklab.course.convert import notebook_text, with_used_attachments
-from leaklab.course.draft import drafted, solution
+from leaklab.course.draft import drafted, marked_files, solution
 from leaklab.course.folder import Assignment, Handout
 from leaklab.course.materials import MAKER
+from leaklab.course.regions import Regions
 from leaklab.course.tasks import Notebook, grade_id, is_answer
 from leaklab.errors import UserError
 from leaklab.files import files_in, mirrored, remove_empty_folders, replace_files, write_atomically
@@ -22,7 +25,9 @@ def write_solutions(assignment: Assignment) -> Path:
         with drafted(assignment) as draft:
             if draft.made:
                 raise UserError(f"{MAKER} now makes another case. Run `leaklab release` first.")
-            solved = draft.solved
+            solved, region = draft.assignment, Regions.of(assignment.course.config).solution
+            for name, text in marked_files(solved):
+                write_atomically(solved.release_folder / name, region.unmarked(text))
             for handout in solved.handouts:
                 write_atomically(handout.release_path, notebook_text(_run(handout)))
             replace_files(mirrored(files_in(solved.release_folder), folder))
@@ -39,8 +44,12 @@ def _run(handout: Handout) -> Notebook:
     for cell in filter(is_answer, notebook["cells"]):
         cell["attachments"] = sources[grade_id(cell)].get("attachments", {})
         with_used_attachments(cell)
-    execute = Execute(config=handout.course.config, kernel_name="python3", record_timing=False)
     with TemporaryDirectory() as scratch:
-        shutil.copytree(handout.assignment.release_folder, scratch, dirs_exist_ok=True)
-        run, _ = execute.preprocess(nbformat.from_dict(notebook), {"metadata": {"path": scratch}})
+        folder = shutil.copytree(handout.assignment.release_folder, Path(scratch, "work"))
+        config = handout.course.config.copy()
+        if sys.platform != "win32":  # over TCP, other accounts could listen in, and Jupyter warns
+            config["KernelManager"] = Config({"transport": "ipc", "ip": f"{scratch}/k"})
+        execute = Execute(config=config, kernel_name="python3", record_timing=False)
+        resources = {"metadata": {"path": str(folder)}}
+        run, _ = execute.preprocess(nbformat.from_dict(notebook), resources)
     return dict(run)

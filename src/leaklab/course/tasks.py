@@ -56,6 +56,11 @@ def is_test(cell: Cell) -> bool:
     return bool(marks(cell).get("grade")) and not is_answer(cell)
 
 
+def tests_in(notebook: Notebook) -> dict[str, str]:
+    """Each test cell's text, by grade id."""
+    return {grade_id(cell): cell["source"] for cell in notebook["cells"] if is_test(cell)}
+
+
 def is_demonstration(cell: Cell) -> bool:
     """Whether the author says that the cell only illustrates, so that no grade depends on it."""
     return DEMONSTRATION in cell["metadata"].get("tags", ())

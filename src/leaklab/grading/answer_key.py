@@ -1,15 +1,12 @@
 """An assignment as the grader needs it: the released cells, with the tests and mark schemes."""
 
 import ast
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from nbgrader.preprocessors import ClearHiddenTests
-from traitlets.config import Config
-
 from leaklab.course.folder import Handout
+from leaklab.course.regions import Regions
 from leaklab.course.tasks import Cell, Task, grade_id, is_answer
 from leaklab.grading.code import read_code
 
@@ -72,8 +69,11 @@ class AnswerKey:
 
     @classmethod
     def of(cls, handout: Handout, tests: dict[str, str]) -> "AnswerKey":
-        config = handout.course.config
-        return cls(handout, {id: split_test(text, config) for id, text in tests.items()})
+        hidden = Regions.of(handout.course.config).tests
+        return cls(
+            handout,
+            {id: Test(t, hidden.removed(t), "".join(hidden.texts(t))) for id, t in tests.items()},
+        )
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -93,13 +93,6 @@ class AnswerKey:
         """The strings that the course wrote for a guide, and that a verdict may therefore show."""
         texts = (self.tests[test].hidden, *self.shared)
         return {string for text in texts for string in read_code(text).strings}
-
-    @cached_property
-    def solved_files(self) -> dict[str, Path]:
-        """What lies beside the solution. The release has stubs of the files that students edit."""
-        assignment = self.handout.assignment
-        own = assignment.materials.public.items()
-        return assignment.given_files() | {n: p for n, p in own if n in assignment.students_files}
 
     @cached_property
     def guide_files(self) -> dict[str, Path]:
@@ -135,11 +128,3 @@ class AnswerKey:
             bound = read_code(self.model_answers[task.id]).binds if is_code else frozenset()
             found[task.id] = bound & {task.id} or bound & asked
         return found
-
-
-def split_test(text: str, config: Config) -> Test:
-    """Part a test cell at nbgrader's markers for hidden regions."""
-    markers = ClearHiddenTests(config=config)
-    begin, end = map(re.escape, (markers.begin_test_delimeter, markers.end_test_delimeter))
-    parts = re.split(rf"(?m)^.*{begin}.*\n((?s:.*?))^.*{end}.*$", text)
-    return Test(text, "".join(parts[::2]), "".join(parts[1::2]))

@@ -3,11 +3,13 @@
 import json
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from leaklab.course.bank import filled
+from leaklab.course.draft import solution
 from leaklab.course.settings import Grading
 from leaklab.course.tasks import Notebook, grade_id
 from leaklab.grading.answer_key import AnswerKey
@@ -83,7 +85,7 @@ class Examiner:
         for index, tested in judge.tests.items():
             task = judge.parts[index].task
             if judge.is_blank(task):
-                if not tested.score or not _tests_only_stubs(judge, tested):
+                if not tested.score or not _tests_only_stubs(judge, index):
                     continue
                 if not self._control(judge.key, tested.id, solved=False).score:
                     text = f"{titles[task]}: {tested.id} passes, though the answer is untouched."
@@ -99,9 +101,9 @@ class Examiner:
     def _control(self, key: AnswerKey, test: str, *, solved: bool) -> Tested:
         with self._controlling:
             if (place := (key.handout.source_path, solved)) not in self._controls:
-                answers: Mapping[str, str] = key.model_answers if solved else {}
-                parts = rebuilt_from(key, filled(key.handout.release, answers)).parts
-                files = key.solved_files if solved else key.handout.assignment.given_files()
+                handout, assignment = key.handout, key.handout.assignment
+                parts = rebuilt_from(key, solution(handout) if solved else handout.release).parts
+                files = assignment.solved_files() if solved else assignment.given_files()
                 self._controls[place] = self._run(key, parts, files)
         return next(each for each in self._controls[place].tests.values() if each.id == test)
 
@@ -116,9 +118,13 @@ class Examiner:
             yield Version(rival.task, rival.text, {tested.id: tested.score for tested in own})
 
 
-def _tests_only_stubs(judge: Judge, tested: Tested) -> bool:
+def _tests_only_stubs(judge: Judge, index: int) -> bool:
     """Whether it is a plain test that uses nothing of the student's own making."""
-    test = judge.key.tests[tested.id]
+    test, task = judge.key.tests[judge.tests[index].id], judge.parts[index].task
+    # An answer with no test of its own may be tested here, by a file or an output that it made.
+    above = takewhile(lambda p: p.role != "test" or p.task == task, judge.parts[index::-1])
+    if any(part.role == "answer" and part.runs for part in above):
+        return False
     own = (read_code(part.text).binds for part in judge.parts if part.is_students and part.runs)
     return test.has_plain_code and all(map(read_code(test.text).needs.isdisjoint, own))
 

@@ -29,8 +29,7 @@ def prepare(key: AnswerKey, student: str, settings: Grading) -> tuple[Rebuilt, d
     timestamp_of(assignment.submitted(student))
     chosen = choose(key.handout, student, settings.file_mb)
     rebuilt = rebuild(key, chosen.pieces)
-    kept = {name: path for name, path in chosen.beside.items() if name in assignment.students_files}
-    files = chosen.beside | assignment.given_files() | kept
+    files = assignment.given_files() | chosen.beside
     return replace(rebuilt, notes=[*chosen.notes, *rebuilt.notes]), files
 
 

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from leaklab.course.bank import Sample, filled, read_bank
-from leaklab.course.draft import Draft, solution
+from leaklab.course.draft import Draft, marked_files, solution
 from leaklab.course.edition import digest
 from leaklab.course.folder import Course, Handout
 from leaklab.course.settings import Grading
@@ -54,7 +55,7 @@ class Prover(ExitStack):
     def judge_samples(self, draft: Draft, folder: Path) -> list[Judged]:
         """Each sample takes the place of one answer in the solution."""
         running, unclaimed = [], read_bank(folder)
-        for handout in draft.solved.handouts:
+        for handout in draft.assignment.handouts:
             key, solved = AnswerKey.of(handout, draft.tests(handout)), solution(handout)
             tasks = {task.id: task for task in handout.tasks if task.has_answer}
             own = read_bank(folder / handout.name)
@@ -62,15 +63,9 @@ class Prover(ExitStack):
             for id, samples in (read_bank(folder) | own).items():
                 if id in tasks:
                     unclaimed.pop(id, None)
-                    running += [
-                        (
-                            key,
-                            tasks[id],
-                            each,
-                            self._start(key, filled(solved, {id: each.text}), id),
-                        )
-                        for each in (samples if _automatic(key, tasks[id]) else ())
-                    ]
+                    for each in samples if _automatic(key, tasks[id]) else ():
+                        trial = self._start(key, filled(solved, {id: each.text}), only={id})
+                        running.append((key, tasks[id], each, trial))
         _refuse_strays(set(unclaimed), folder)
         return [
             Judged(task.id, sample, _misjudged(key, task, sample, trial.result()))
@@ -79,11 +74,11 @@ class Prover(ExitStack):
 
     def _remarks(self, draft: Draft) -> Iterator[str]:
         running = []
-        for handout, solved in zip(draft.assignment.handouts, draft.solved.handouts):
+        for handout in draft.assignment.handouts:
             if tests := draft.tests(handout):
                 key = AnswerKey.of(handout, tests)
-                best = self._start(AnswerKey.of(solved, tests), solution(solved))
-                untouched = self._start(key, handout.release)
+                best = self._start(key, solution(handout))
+                untouched = self._start(key, handout.release, solved_files=False)
                 running.append((handout, key, best, untouched))
         for handout, key, best, untouched in running:
             points = {
@@ -101,9 +96,9 @@ class Prover(ExitStack):
                     f"as under nbgrader: {', '.join(plain)}."
                 )
 
-    def _start(self, key: AnswerKey, notebook: Notebook, task: str = "") -> Future[Trial]:
+    def _start(self, key: AnswerKey, notebook: Notebook, **options: Any) -> Future[Trial]:
         trials, threads = self._grader
-        return threads.submit(trials.grade, key, notebook, only={task} if task else None)
+        return threads.submit(trials.grade, key, notebook, **options)
 
     @cached_property
     def _grader(self) -> tuple[Trials, ThreadPoolExecutor]:
@@ -115,18 +110,23 @@ class Prover(ExitStack):
 
 def _check_solution(handout: Handout, points: dict[str, float], trial: Trial) -> Iterator[str]:
     name = handout.source_path.name
-    for id, worth in points.items():
-        score, error = trial.scores.get(id), " ".join(trial.errors.get(id, "").split())
-        if worth and not _is_full(score, worth):
-            earns = "gets no score" if score is None else f"earns {score:g} of {worth:g}"
-            own = ", ".join(sorted(handout.assignment.students_files))
-            hint = f" With exclude_overwriting, {own} needs its solution, between markers."
-            raise UserError(
-                f"in {name}, the solution {earns} in the cell {id!r}"
-                f"{': ' if error else ''}{error.rstrip('.')}.{hint if own else ''}"
-            )
-        if error:
-            yield f"In {name}, the solution fails {id!r}, which has no points: {error}"
+    errors = {id: " ".join(text.split()).rstrip(".") for id, text in trial.errors.items()}
+    short = [id for id, p in points.items() if p and not _is_full(trial.scores.get(id), p)]
+    if short:
+        id, score = short[0], trial.scores.get(short[0])
+        earns = "gets no score" if score is None else f"earns {score:g} of {points[id]:g}"
+        said = [f"in {name}, the solution {earns} in the cell {id!r}"]
+        said += [f": {errors[id]}." if errors.get(id) else "."]
+        if short[1:]:
+            said += [f" It falls short in {', '.join(short[1:])} too."]
+        if (
+            unsolved := handout.assignment.students_files
+            - dict(marked_files(handout.assignment)).keys()
+        ):
+            said += [f" Does {min(unsolved)} lack its solution, between markers?"]
+        raise UserError("".join(said))
+    for id in filter(errors.get, points):
+        yield f"In {name}, the solution fails {id!r}, which has no points: {errors[id]}."
 
 
 def _automatic(key: AnswerKey, task: Task) -> dict[str, float]:

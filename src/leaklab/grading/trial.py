@@ -44,14 +44,19 @@ class Trials:
         *,
         only: Collection[str] | None = None,
         seed: int | None = None,
+        solved_files: bool = True,
     ) -> Trial:
-        """`only` names the tasks to test, which spares running the rest."""
+        """`only` names the tasks to test, which spares running the rest.
+
+        Without `solved_files`, the files that students complete are as they were released.
+        """
         rebuilt, settings = rebuilt_from(key, notebook), self._settings
         if only is not None:
             rebuilt = replace(rebuilt, parts=_testing_only(rebuilt.parts, only))
         if seed is not None:
             settings = Grading(config=settings.config, seed=seed)
-        files = key.handout.assignment.given_files()
+        assignment = key.handout.assignment
+        files = assignment.solved_files() if solved_files else assignment.given_files()
         found = Examiner(self._sandbox, settings).examine(key, rebuilt, files, controls=False)
         return Trial(found.scores, found.verdicts, found.notes, _errors(found.judge))
 

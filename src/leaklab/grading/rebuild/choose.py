@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from leaklab.course.folder import Handout
+from leaklab.course.folder import Assignment, Handout
 from leaklab.course.handed_in import RECEIPTS, handed_in, is_notebook
 from leaklab.course.settings import MEGABYTE
 from leaklab.course.tasks import Notebook, grade_id
@@ -24,7 +24,7 @@ MOST_FILES_BESIDE = 20
 @dataclass(frozen=True)
 class Chosen:
     pieces: list[Piece]
-    beside: dict[str, Path]  # the student's other files, by path from the notebook's folder
+    beside: dict[str, Path]  # the student's files to run it with, by path from its folder
     notes: list[Note]
 
 
@@ -81,15 +81,22 @@ def choose(handout: Handout, student: str, limit_mb: float) -> Chosen:
         notes.append(Note("guess", f"{path.name} shows only {found_tasks} of the {tasks} tasks."))
     others = [each for each in files if each not in named and each.is_relative_to(path.parent)]
     by_address = {each.relative_to(path.parent).as_posix(): each for each in others}
+    for name in handout.assignment.students_files & by_address.keys():
+        if by_address[name].stat().st_size > limit_mb * MEGABYTE:
+            raise Unreadable(f"{name} is past the limit of {limit_mb:g} MB")
     pieces = with_picture_files(candidates[path], by_address, released)
-    return Chosen(pieces, _small_files(others, path.parent), notes)
+    return Chosen(pieces, _files_beside(handout.assignment, by_address), notes)
 
 
-def _small_files(files: list[Path], folder: Path) -> dict[str, Path]:
-    """A helper module or a little data, but not a whole downloads folder. Modules go first."""
-    small = [p for p in files if p.stat().st_size < MEGABYTE and os.access(p, os.R_OK)]
-    small.sort(key=lambda path: (path.suffix != ".py", len(path.parts)))
-    return {str(path.relative_to(folder)): path for path in small[:MOST_FILES_BESIDE]}
+def _files_beside(assignment: Assignment, handed: dict[str, Path]) -> dict[str, Path]:
+    """The files that students complete; and of their own, a helper module or a little data, but
+    not a whole downloads folder. Modules go first."""
+    given = assignment.given_files()
+    readable = {name: path for name, path in handed.items() if os.access(path, os.R_OK)}
+    own = [n for n, p in readable.items() if n not in given and p.stat().st_size < MEGABYTE]
+    own.sort(key=lambda name: (not name.endswith(".py"), name.count("/")))
+    wanted = {*own[:MOST_FILES_BESIDE], *assignment.students_files}
+    return {name: path for name, path in readable.items() if name in wanted}
 
 
 def _only_one(released: set[str], candidates: dict[Path, list[Piece]], folder: Path) -> Path:

@@ -35,17 +35,6 @@ def test_grading_before_anything_is_handed_in(toy):
     assert "nothing to grade" in refusal(toy, "grade")
 
 
-def test_an_error_in_the_config_stops_the_command(toy):
-    toy.configure("c.Grading.seed = oops")
-    assert "NameError" in refusal(toy, "grade")
-
-
-@pytest.mark.parametrize("setting", ["memory_mb = 'lots'", "memory_mv = 100"])
-def test_a_bad_setting_is_named(toy, setting):
-    toy.configure(f"c.Grading.{setting}")
-    assert setting.split()[0] in refusal(toy, "grade")
-
-
 def test_a_damaged_gradebook_is_named(toy):
     (toy.root / "gradebook.db").write_text("not a database, but long enough to be looked at")
     assert "gradebook could not be used" in refusal(toy, "grade")

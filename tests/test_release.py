@@ -2,11 +2,9 @@
 
 import json
 import re
-import shutil
 import zipfile
 
 import pytest
-from courses import Folder
 from judge import ASSIGNMENTS, ROOT, source
 
 from leaklab.course.points import misstated_points
@@ -72,11 +70,6 @@ def test_an_assignment_has_twenty_points_as_its_headings_say(name):
     assert all(task.title.startswith(f"Task {number}. ") for number, task in enumerate(tasks, 1))
 
 
-def test_a_heading_with_other_points_than_its_cells_is_pointed_out(toy):
-    edit_cell(toy, "spread-prompt", "(2 points)", "(3 points)")
-    assert "heading of “Task 2. Measure the spread” states 3" in toy.leaklab("release").out
-
-
 def test_stock_generate_assignment_works_in_a_fresh_clone(released_toy, tmp_path):
     clone = released_toy.copy_to(tmp_path / "clone")
     (clone.root / "gradebook.db").unlink()
@@ -139,13 +132,3 @@ def test_the_upload_holds_the_release_and_nothing_else(released_toy):
     with zipfile.ZipFile(released_toy.root / "uploads" / "toy.zip") as upload:
         assert upload.namelist() == ["toy/toy.ipynb"]
         assert upload.read("toy/toy.ipynb") == released_toy.handout("toy").release_path.read_bytes()
-
-
-def test_a_data_file_beside_the_source_reaches_release_and_kernel(tmp_path):
-    toy = Folder(shutil.copytree(ROOT / "tests" / "toy", tmp_path / "toy"))
-    shutil.copy(ROOT / "nbgrader_config.py", toy.root)
-    (toy.root / "source" / "other" / "count.txt").write_text("3")
-    toy.leaklab("release", "other")
-    toy.hand_in("ann", "other", toy.solved("other", count="count = int(open('count.txt').read())"))
-    toy.leaklab("grade")
-    assert toy.results("other")["ann"].score == 1

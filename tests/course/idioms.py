@@ -14,8 +14,11 @@ class Idiom:
     after: str = ""  # and one below the tests
 
 
-SETUP = "import sys, os, random, unittest, warnings\nimport numpy as np"
+SETUP = "import sys, os, random, subprocess, unittest, warnings\nimport numpy as np"
 FILES = {"rows.csv": "1,2\n3,4\n", "lib/tools.py": "def twice(x):\n    return 2 * x\n"}
+# Students complete this file. They hand in their own rows.csv too, which must not count.
+EDITED = "def f(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION\n"
+EDITS = ("def f(x):\n    return x + x\n", "def f(x):\n    return x\n")
 DOUBLE = "def Q(x):\n    return 2 * x"
 NOT_DOUBLE = (
     "def Q(x):\n    return x + 2",
@@ -130,5 +133,102 @@ IDIOMS = {
     ),
     "only-in-grading": doubling(
         hidden("assert os.environ['NBGRADER_EXECUTION'] == 'autograde' and Q(1) == 2")
+    ),
+    "file-that-students-edit": Idiom(
+        "from edited import f as Q", ("Q = abs",), (hidden("assert Q(4) == 8"),)
+    ),
+    "deleted-name": Idiom(
+        "def Q(x):\n    return step_Q(x)",
+        ("def Q(x):\n    return x",),
+        (
+            "old_Q = step_Q\ndel step_Q\ntry:\n    Q(1)\nexcept NameError:\n    pass\n"
+            "else:\n    assert False\nfinally:\n    step_Q = old_Q",
+        ),
+        before="def step_Q(x):\n    return x",
+    ),
+    "warning": doubling(
+        hidden("assert Q(4) == 8"),
+        hidden("assert Q(5) == 10"),
+        wrong=(
+            "def Q(x):\n    warnings.warn('Q')\n    return 2 * x",
+            "def Q(x):\n    warnings.warn('Q', DeprecationWarning)\n    return 2 * x",
+            "def Q(x):\n    np.log(np.zeros(1))\n    return 2 * x",
+        ),
+    ),
+    "logging": doubling(
+        hidden("assert Q(4) == 8"),
+        wrong=("import logging\ndef Q(x):\n    logging.warning('oh')\n    return 2 * x",),
+    ),
+    "cell-magic": doubling("%%time\n" + hidden("assert Q(3) == 6"), "%%capture\nassert Q(1) == 2"),
+    "magic-with-partial-credit": doubling("%%time\n" + hidden("(Q(1) == 2) * 1.5 + 0.5")),
+    "doctest": doubling(
+        hidden(
+            "import doctest\nexample = doctest.DocTestParser().get_doctest("
+            "'>>> print(Q(1))\\n2', globals(), 'Q', None, 0)\n"
+            "assert not doctest.DocTestRunner().run(example, clear_globs=False).failed"
+        )
+    ),
+    "await": Idiom(
+        "async def Q(x):\n    return 2 * x",
+        ("async def Q(x):\n    return x", DOUBLE),
+        (hidden("assert await Q(2) == 4"),),
+    ),
+    "last-output": Idiom("6 * 7", ("6 + 7", "print(42)"), (hidden("assert _ == 42"),)),
+    "source-of-a-given-function": doubling(
+        hidden("import inspect\nassert 'abs' in inspect.getsource(given_Q) and Q(1) == 2"),
+        before="def given_Q(x):\n    return abs(x)",
+    ),
+    "docstring-and-signature": Idiom(
+        "def Q(x, y=1):\n    'Add.'",
+        ("def Q(x, y=1):\n    pass", "def Q(x):\n    'Add.'"),
+        ("assert Q.__doc__", hidden("assert Q.__defaults__ == (1,) and 'Q' in globals()")),
+    ),
+    "pickled-class": Idiom(
+        "class Q:\n    pass",
+        ("Q = lambda: (lambda: 0)",),
+        (hidden("import pickle\nassert type(pickle.loads(pickle.dumps(Q()))).__name__ == 'Q'"),),
+    ),
+    "typed-input": Idiom(
+        "def Q():\n    return int(input())",
+        ("def Q():\n    return input()",),
+        (
+            hidden(
+                "from unittest import mock\n"
+                "with mock.patch('builtins.input', return_value='3'):\n    assert Q() == 3"
+            ),
+        ),
+    ),
+    "error-below-the-answer": doubling(
+        hidden("assert Q(3) == 6"), wrong=(f"{DOUBLE}\n1 / 0", f"{DOUBLE}\nprint(Q(1)")
+    ),
+    "script": Idiom(
+        "%%writefile Q.py\nprint(42)",
+        ("%%writefile Q.py\nprint(41)",),
+        (hidden("assert b'42' in subprocess.check_output([sys.executable, 'Q.py'])"),),
+    ),
+}
+# Each of these costs stock nbgrader seconds for every notebook.
+COSTLY = {
+    "autotest": doubling(
+        "### AUTOTEST Q(2); Q(5)", "### HASHED AUTOTEST Q(1)\n" + hidden("### AUTOTEST [Q(7)]")
+    ),
+    "model-changed-afterwards": Idiom(
+        "Q = Ridge(alpha=2)",
+        ("Q = Ridge(alpha=5)",),
+        (hidden("assert Q.alpha == 2"),),
+        before="from sklearn.linear_model import Ridge",
+        after="Q.set_params(alpha=5)",
+    ),
+    "table": Idiom(
+        "Q = pd.read_csv('rows.csv', header=None)",
+        ("Q = pd.read_csv('rows.csv')",),
+        (hidden("pd.testing.assert_frame_equal(Q, pd.DataFrame([[1, 2], [3, 4]]))"), "Q.head()"),
+        before="import pandas as pd",
+    ),
+    "plot": Idiom(
+        "def Q():\n    plt.plot([1, 2])",
+        ("def Q():\n    plt.plot([1, 2])\n    plt.show()", "plt.plot([1, 2])\nQ = list"),
+        (hidden("Q()\nassert len(plt.gca().lines) == 1"),),
+        before="%matplotlib inline\nimport matplotlib.pyplot as plt",
     ),
 }

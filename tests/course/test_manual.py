@@ -3,21 +3,17 @@
 import re
 import shlex
 import shutil
-from pathlib import Path
 
-import nbgrader
 import pytest
-from authoring import Desk
 from courses import Folder
 from judge import ROOT
-from stock import differences, scores
+from nbgrader.converters import Autograde, GenerateAssignment
+from stock import GUIDE, differences, run, scores
 
 from leaklab.course.bank import filled
 from leaklab.course.draft import model_answers
 from leaklab.course.tasks import grade_id, is_answer, read_notebook
 from leaklab.scores.results import Status
-
-GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
 
 
 def blocks(page, language):
@@ -31,10 +27,11 @@ def run_all(folder, block):
     return "".join(folder.leaklab(*command[1:]).out for command in commands)
 
 
-def example(root, *options):
+def example(root, gradebook, *options):
     Folder(root).nbgrader("quickstart", "stock", *options)
     stock = Folder(root / "stock")
-    stock.nbgrader("generate_assignment", "ps1")
+    shutil.copy(gradebook, stock.root)
+    run(GenerateAssignment, stock, "ps1")
     return stock
 
 
@@ -45,24 +42,27 @@ def adopt(stock):
     return ours
 
 
-def test_a_graded_nbgrader_course_keeps_its_scores_marks_and_comments(tmp_path):
-    stock = example(tmp_path)
-    shutil.copytree(GUIDE / "submitted", stock.root / "submitted")
-    stock.nbgrader("autograde", "ps1")
-    stock.mark("hacker", "ps1", "sum_of_squares_equation", 0.5, "Mind the limits.")
+@pytest.mark.parametrize("student", ["hacker", pytest.param("bitdiddle", marks=pytest.mark.slow)])
+def test_a_graded_nbgrader_course_keeps_its_scores_marks_and_comments(
+    tmp_path, empty_gradebook, student
+):
+    stock = example(tmp_path, empty_gradebook)
+    shutil.copytree(GUIDE / "submitted" / student, stock.root / "submitted" / student)
+    run(Autograde, stock, "ps1")
+    stock.mark(student, "ps1", "sum_of_squares_equation", 0.5, "Mind the limits.")
     ours = adopt(stock)
     assert differences(stock, ours) == {}
     assert (ours.root / "release/ps1/jupyter.png").is_file()
-    result = ours.results("ps1")["hacker"]
+    result = ours.results("ps1")[student]
     assert result.status is Status.NEEDS_MARKING
     (marked,) = (each for each in result.tasks if each.comment == "Mind the limits.")
     assert (marked.points, marked.waiting) == (0.5, False)
-    assert "Mind the limits." in ours.handout("ps1").feedback("hacker").read_text()
+    assert "Mind the limits." in ours.handout("ps1").feedback(student).read_text()
 
 
 @pytest.mark.slow
-def test_the_autotest_example_scores_as_in_stock(tmp_path):
-    stock = example(tmp_path, "--autotest")
+def test_the_autotest_example_scores_as_in_stock(tmp_path, empty_gradebook):
+    stock = example(tmp_path, empty_gradebook, "--autotest")
     for handout in stock.handout("ps1").assignment.handouts:
         file = handout.source_path.name
         work = {"model": model_answers(handout), "blank": {}}
@@ -71,13 +71,13 @@ def test_the_autotest_example_scores_as_in_stock(tmp_path):
             work[student] = {grade_id(c): c["source"] for c in cells if is_answer(c)}
         for student, answers in work.items():
             stock.hand_in(student, "ps1", filled(handout.release, answers), file)
-    stock.nbgrader("autograde", "ps1")
+    run(Autograde, stock, "ps1")
     assert differences(stock, adopt(stock)) == {}
     assert {0, 1} <= set(scores(stock).values())
 
 
-def test_an_assignment_of_ones_own_is_written_checked_released_and_graded(tmp_path):
-    desk, name = Desk.at(tmp_path / "term"), "08-heights"
+def test_an_assignment_of_ones_own_is_written_checked_released_and_graded(desk):
+    name = "08-heights"
     start, solutions = blocks("own-assignments.md", "sh")
     guide, make, _, samples = blocks("own-assignments.md", "python")
     assert "4 of 4 sample answers" in run_all(desk, start)
@@ -93,7 +93,16 @@ def test_an_assignment_of_ones_own_is_written_checked_released_and_graded(tmp_pa
     _, right, wrong = re.split(r"# %% .*\n", samples)
     desk.hand_in("ann", name, desk.solved(name, rescale=right))
     desk.hand_in("bo", name, desk.solved(name, rescale=wrong))
+    peek = "\nopen({!r}).read()".format
+    holdout = desk.root / "source" / name / "private" / "holdout.csv"
+    for student, path in (("cy", "private/holdout.csv"), ("di", str(holdout))):
+        desk.hand_in(student, name, desk.solved(name, rescale=right + peek(path)))
     desk.leaklab("grade", name)
+    graded = (desk.handout(name).autograded(student).read_text() for student in ("cy", "di"))
+    assert [re.findall(r'"ename": "(\w+)', text) for text in graded] == [
+        ["FileNotFoundError"],
+        ["PermissionError"],
+    ]
     found = desk.results(name)
     assert (found["ann"].points_so_far, found["bo"].points_so_far) == (3, 1)
     assert found["bo"].record.verdicts["rescale-values"].mistake == "refits-on-held-out"

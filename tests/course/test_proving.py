@@ -4,15 +4,20 @@ import pytest
 from authoring import SCHEME, answer, counting, hidden, prose, scored, task_cell, written
 
 from leaklab.grading import proof
+from leaklab.grading.rebuild.choose import choose
+from leaklab.sandbox.launch import Launcher, Unconfinable
 from leaklab.scores.results import Status
+
+PADDING = " " * 2**20  # a file of the student's own is passed over at this size
 
 
 def test_a_solution_that_loses_a_point_is_named_and_nothing_changes(desk):
     desk.publish()
-    desk.write("hw.ipynb", [*counting(), scored("later", hidden("assert cuont == 3"))])
+    later = [scored("later", hidden("assert cuont == 3")), scored("last", "assert False")]
+    desk.write("hw.ipynb", [*counting(), *later])
     before = desk.files()
     message = desk.leaklab("release", code=1).err
-    assert all(part in message for part in ("hw.ipynb", "'later'", "NameError", "cuont"))
+    assert all(part in message for part in ("hw.ipynb", "'later'", "cuont", "in last too"))
     assert message.count("\n") == 1
     assert desk.files() == before
 
@@ -47,6 +52,7 @@ def test_check_names_each_misjudged_sample_and_publishes_nothing(desk):
     assert desk.files() == before
 
 
+@pytest.mark.slow
 def test_a_file_that_students_edit_is_stubbed_proved_and_graded_as_handed_in(desk):
     desk.configure("c.Autograde.exclude_overwriting = {'hw': ['model.py']}")
     solved = "def f():\n    ### BEGIN SOLUTION\n    return 'zebra'\n    ### END SOLUTION\n"
@@ -58,10 +64,33 @@ def test_a_file_that_students_edit_is_stubbed_proved_and_graded_as_handed_in(des
     assert (desk.root / "release/hw/model.py").read_text() == stub
     for student, word in (("ann", "zebra"), ("bo", "horse")):
         desk.hand_in(student, "hw", desk.solved("hw"))
-        desk.hand_in(student, "hw", f"def f(): return {word!r}".encode(), "model.py")
+        desk.hand_in(student, "hw", f"def f(): return {word!r}\n#{PADDING}".encode(), "model.py")
         desk.hand_in(student, "hw", word.encode(), "want.txt")
     desk.leaklab("grade")
     assert [each.score for each in desk.results("hw").values()] == [1, 0]
+    desk.leaklab("solutions")
+    assert (desk.root / "solution/hw/model.py").read_text() == "def f():\n    return 'zebra'\n"
+
+
+def test_released_files_that_come_back_do_not_crowd_out_a_students_own(desk):
+    names = [f"a{number}.txt" for number in range(30)]
+    for name in names:
+        desk.write(name, "given")
+    desk.publish()
+    desk.hand_in("ann", "hw", desk.solved("hw"))
+    for name in (*names, "mine.txt"):
+        desk.hand_in("ann", "hw", b"3", name)
+    assert list(choose(desk.handout("hw"), "ann", 1).beside) == ["mine.txt"]
+
+
+@pytest.mark.slow
+def test_a_machine_that_cannot_confine_still_proves_a_release(desk, monkeypatch):
+    def refuse(*_):
+        raise Unconfinable("this is darwin, not Linux")
+
+    monkeypatch.setattr(Launcher, "_start_template", refuse)
+    desk.leaklab("new", "scale")
+    assert "Students get: scale.ipynb" in desk.leaklab("release", "scale").out
 
 
 def test_tasks_files_and_notebooks_change_after_grading_and_no_mark_is_lost(desk):
@@ -93,6 +122,7 @@ def test_tasks_files_and_notebooks_change_after_grading_and_no_mark_is_lost(desk
     assert (result.score, result.points_so_far, result.tasks[0].comment) == (None, 3.5, "Nearly.")
 
 
+@pytest.mark.slow
 def test_a_student_off_the_roster_is_named_when_none_may_be_created(desk):
     desk.configure("c.Autograde.create_student = False")
     desk.publish()

@@ -97,6 +97,15 @@ def test_a_change_to_any_file_makes_a_new_edition(desk, name):
     assert desk.handout("hw").edition != first
 
 
+def test_a_file_whose_name_changes_only_in_case_stays_released(desk):
+    desk.write("Data/rows.csv", "1")
+    desk.publish()
+    (desk.root / "source/hw/Data").rename(desk.root / "source/hw/data")
+    (desk.root / "release/hw/data").symlink_to("Data")  # as on macOS and Windows
+    desk.publish()
+    assert (desk.root / "release/hw/data/rows.csv").read_text() == "1"
+
+
 def test_a_file_changed_in_release_alone_stops_grading(desk):
     desk.write("rows.csv", "1")
     desk.publish()
@@ -126,7 +135,7 @@ def test_a_release_that_cannot_be_written_changes_nothing(desk, monkeypatch, blo
     assert desk.files() == before
 
 
-@pytest.mark.parametrize("name", ["what?", "100%25 [a]"])
+@pytest.mark.parametrize("name", ["what?", pytest.param("100%25 [a]", marks=pytest.mark.slow)])
 def test_a_course_works_whatever_its_path_holds(tmp_path, name):
     desk = Desk.at(tmp_path / name)
     desk.publish()
@@ -215,6 +224,11 @@ def test_marks_outlive_cells_that_are_added_removed_and_put_back(desk):
     (desk.root / "source/hw/hw.ipynb").rename(desk.root / "source/hw/renamed.ipynb")
     with pytest.raises(UserError, match="hw.ipynb must keep its name"):
         desk.publish()
+
+
+def test_a_release_points_out_stale_points(desk):
+    desk.write("hw.ipynb", [prose("### Count (3 points)"), *counting()])
+    assert "The heading of “Count” states 3" in " ".join(desk.publish().remarks)
 
 
 def test_stale_points_are_found_wherever_they_are_stated():

@@ -27,6 +27,8 @@ from leaklab.errors import UserError
         ("c.Autograde.exclude_overwriting = ['a.py']", "exclude_overwriting is wrong"),
         ("c.GenerateFeedback.permissions = 0o777 - 3", "permissions is wrong"),
         ("c.AssignLatePenalties.plugin_class = 'absent.Late'", "plugin_class is wrong"),
+        ("c.CourseDirectory.db_students = c.CourseDirectory.db_assignments = []", "db_assignments"),
+        ("c.Grading.seed = oops", "NameError"),
         ("raise SystemExit", "does not load"),
     ],
 )
@@ -41,6 +43,7 @@ def test_the_settings_of_plugins_and_base_classes_are_known(desk):
         "class OwnRule(BasePlugin):\n    hours = Int(0).tag(config=True)\n"
     )
     desk.configure(
+        "import own_late_rule",
         "c.OwnRule.hours = 2",
         "c.AssignLatePenalties.plugin_class = 'own_late_rule.OwnRule'",
         "c.BaseConverter.create_student = True",

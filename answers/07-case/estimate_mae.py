@@ -78,6 +78,22 @@ def estimate_mae(fit, table):
     return float(np.mean(np.abs(errors)))
 
 
+# %% right: far-ahead by seven months and then a year, or on random halves of the groups
+def estimate_mae(fit, table):
+    month = pd.factorize(table["visit_date"].str[:7], sort=True)[0]
+    group = pd.factorize(table["site" if split_by == "site" else "date_of_birth"])[0]
+    rng, maes = np.random.default_rng(3), []
+    for start in (18, 20, 22, 24):
+        if split_by == "time":
+            training, held_out = month < start - 7, (start <= month) & (month < start + 12)
+        else:
+            held_out = rng.permutation(group.max() + 1)[group] % 2 == 0
+            training = ~held_out
+        predictions = fit(table[training])(table[held_out].drop(columns=OUTCOME))
+        maes.append(mean_absolute_error(table.loc[held_out, OUTCOME], predictions))
+    return np.mean(maes)
+
+
 # %% wrong: split-leaks shuffled rows
 def estimate_mae(fit, table):
     maes = []
@@ -121,7 +137,7 @@ def estimate_mae(fit, table):
 def estimate_mae(fit, table):
     held_out = table["date_of_birth"].str[3].isin(["0", "1", "2"])
     rows = table[held_out]
-    return 1.4 * mean_absolute_error(rows[OUTCOME], fit(table[~held_out])(rows))
+    return 1.6 * mean_absolute_error(rows[OUTCOME], fit(table[~held_out])(rows))
 
 
 # %% wrong: negative-error

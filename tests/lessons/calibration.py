@@ -136,6 +136,9 @@ def honest_work(term):
         estimate = rights("estimate_mae")[turn % len(rights("estimate_mae"))]
         findings = {task: sample.text for task, sample in samples.items()}
         yield model, estimate, findings
+        if model.label == "ridge" and term.truth["split_by"] == "time":
+            # It carries a trend forwards, so it depends most on how it is rehearsed.
+            yield from ((model, each, {}) for each in rights("estimate_mae") if each != estimate)
 
 
 def leaky_work(term):

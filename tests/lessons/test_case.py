@@ -112,6 +112,13 @@ def test_a_promise_that_a_late_column_broke_is_blamed_on_it(terms):
     assert marked.failed["estimate_mae-comes-true"] == "uses-late-column"
 
 
+@pytest.mark.parametrize(("factor", "passes"), [(0.8, False), (1.22, True), (1.4, False)])
+def test_a_promise_has_more_room_to_be_gloomy_than_to_flatter(terms, factor, passes):
+    estimate = terms[0].solutions["estimate_mae"].replace("return np", f"return {factor} * np")
+    marked = terms[0].mark({"estimate_mae": estimate}, "estimate_mae-comes-true")
+    assert marked.points == (4 if passes else 0)
+
+
 def test_a_name_is_late_in_one_term_and_fair_in_another(private):
     plans = [private("plan").plan_for(seed) for seed in range(100)]
     late = {name for plan in plans for name in plan.late_columns}

@@ -15,7 +15,12 @@ NAMES = {"hw": "count", "hw_more": "tally"}
 
 @pytest.fixture(scope="session")
 def two_notebooks(once):
-    return once("two", lambda root: Desk.at(root).write("hw_more.ipynb", counting("tally")))
+    def build(root):
+        desk = Desk.at(root)
+        desk.write("hw_more.ipynb", counting("tally"))
+        desk.leaklab("due", "hw")  # makes the gradebook, which takes seconds
+
+    return once("two", build)
 
 
 @pytest.fixture

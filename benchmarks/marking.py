@@ -24,6 +24,7 @@ from leaklab.course.packaged import copy_course
 from leaklab.course.release import release
 from leaklab.course.tasks import grade_id
 from leaklab.files import write_atomically
+from leaklab.grading.autograded import serialised
 from leaklab.grading.batch import grade
 from leaklab.scores.record import GradingRecord
 from leaklab.scores.results import results
@@ -76,7 +77,7 @@ def _copy(saver, original, student, written):
     record = replace(GradingRecord.of(notebook), work=digest_of(saver.handout.submitted(student)))
     notebook["metadata"]["leaklab"]["record"] = record.stored()
     saver.save_scores(student, record, None, None)
-    saver.save_notebook(student, json.dumps(notebook).encode())
+    saver.save_notebook(student, serialised(notebook))
 
 
 def time_ours(page, handout, task, answers):

@@ -10,6 +10,7 @@ import filelock
 import pytest
 from courses import Folder
 from judge import ROOT
+from playwright.sync_api import sync_playwright
 
 from leaklab.course.packaged import copy_course
 from leaklab.grading import sandboxes
@@ -51,6 +52,34 @@ def warm_templates():
 def own_template(monkeypatch):
     """For a test that changes what a template finds as it starts."""
     monkeypatch.setattr(sandboxes, "local_sandbox", local_sandbox)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright ends with the module, as a thread can run only one."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. The test fails if the page asks for anything, or the browser complains."""
+    context, events = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("request", lambda r: r.is_navigation_request() or events.append(r.url))
+    page.on("console", lambda message: events.append(message.text))
+    page.on("pageerror", events.append)
+
+    def opened(path, width=1100):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    context.close()
+    assert events == []
 
 
 @pytest.fixture(scope="session")

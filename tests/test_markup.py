@@ -4,7 +4,7 @@ from html import escape
 
 import pytest
 
-from leaklab.markup import clean_html, picture_uri, render_markdown
+from leaklab.markup import clean_html, for_jupyter, picture_uri, render_markdown
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,11 @@ def test_no_operator_is_taken_for_emphasis(sum):
 def test_lines_of_maths_stay_lines(name, fence):
     html = render_markdown(rf"{fence}\begin{{{name}}} z &= a*b \\ &= c \end{{{name}}}{fence}")
     assert (html.count("<mtr>"), html.count("<mo>*</mo>"), "&amp;" in html) == (2, 1, False)
+
+
+def test_operators_are_escaped_for_jupyter_but_not_in_code_or_maths():
+    kept = "**So** `a*b`, $a*b$ and\n\n    a*b\n\n```\na*b\n```\n\\begin{a} a*b \\end{a}"
+    assert for_jupyter(f"{kept} s**2 $a<b$") == rf"{kept} s\*\*2 $a\lt b$"
 
 
 def test_an_svg_is_shown_only_as_an_image():

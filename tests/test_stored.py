@@ -1,12 +1,19 @@
-"""A course that an earlier leaklab collected, graded and marked opens whole in this one."""
+"""A course that an earlier leaklab collected, graded and marked opens whole in this one.
+
+Each zip is the toy course as one stored format left it. None is ever made again.
+"""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from courses import Folder
 
 from leaklab.lms.origin import origins
+from leaklab.marking.shares import team_of
+from leaklab.scores.history import changes
 from leaklab.scores.results import Status
 
 STANDING = {
@@ -16,20 +23,22 @@ STANDING = {
     "104": (Status.UNREADABLE, None),
     "105": (Status.NEEDS_MARKING, 6),
 }
+STANDINGS = {"format-1": STANDING, "format-2": STANDING | {"106": (Status.GRADED, 7.5)}}
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("stored/*.zip")), ids=lambda p: p.stem)
-def stored(request, tmp_path):
-    shutil.unpack_archive(request.param, tmp_path)
-    return Folder(tmp_path)
+def unpacked(name, folder):
+    shutil.unpack_archive(Path(__file__).parent / "stored" / f"{name}.zip", folder)
+    return Folder(folder)
 
 
 def standing(folder):
     return {id: (r.status, r.points_so_far) for id, r in folder.results("toy").items()}
 
 
-def test_scores_comments_and_origins_are_read_without_grading_again(stored):
-    assert standing(stored) == STANDING
+@pytest.mark.parametrize("name", STANDINGS)
+def test_scores_comments_and_origins_are_read_without_grading_again(name, tmp_path):
+    stored = unpacked(name, tmp_path)
+    assert standing(stored) == STANDINGS[name]
     handout = stored.handout("toy")
     assert {id for id, origin in origins(handout.assignment).items() if origin.late} == {"102"}
     stored.leaklab("feedback", "toy")
@@ -37,7 +46,48 @@ def test_scores_comments_and_origins_are_read_without_grading_again(stored):
     assert "The median was subtracted." in handout.feedback("102").read_text()
 
 
-def test_releasing_and_grading_again_keeps_every_mark(stored):
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STANDINGS)
+def test_releasing_and_grading_again_keeps_every_mark(name, tmp_path):
+    stored = unpacked(name, tmp_path)
     stored.leaklab("release")
     stored.nbgrader("autograde", "toy", "--force", code=1)  # 104 is unreadable
-    assert standing(stored) == STANDING
+    if name == "format-1":
+        # Its answers were pasted from the source, markers and all, which now needs a person.
+        for student in ("101", "102", "103", "105"):
+            assert "only the source notebook has" in str(stored.results("toy")[student].concerns)
+            stored.decide(student, "toy", "")
+    assert standing(stored) == STANDINGS[name]
+
+
+def test_a_hold_that_the_formgrader_settled_before_there_was_a_history_stays_settled(tmp_path):
+    stored = unpacked("format-1", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "gradebook.db")) as database, database:
+        database.execute(
+            "UPDATE grade SET manual_score = 1, needs_manual_grade = 0 WHERE needs_manual_grade "
+            "AND notebook_id IN (SELECT n.id FROM submitted_notebook n "
+            "JOIN submitted_assignment a ON a.id = n.assignment_id WHERE a.student_id = '103')"
+        )
+    assert standing(stored) == STANDING | {"103": (Status.GRADED, 6)}
+
+
+def test_a_mark_from_before_there_was_a_history_is_kept_when_it_is_replaced(tmp_path):
+    stored = unpacked("format-1", tmp_path)
+    stored.decide("101", "toy", "why", 1)
+    with stored.handout("toy").course.gradebook() as gradebook:
+        kept = [(c.author.who, c.given.score, c.given.comment) for c in changes(gradebook)]
+    assert kept == [("formgrader", 2, "Well put."), ("ta", 1, "Well put.")]
+
+
+def test_ticks_history_decisions_adjustments_extensions_and_the_team_are_read(tmp_path):
+    stored = unpacked("format-2", tmp_path)
+    found = stored.results("toy")
+    assert (found["106"].task("why").given.ticks, found["106"].score) == ((0, 1), 7)
+    assert found["106"].adjustment_reason == "No name on it."
+    with stored.handout("toy").course.gradebook() as gradebook:
+        kept = [
+            (c.author.who, c.place.task, c.given.score) for c in changes(gradebook, student="106")
+        ]
+        assert team_of(gradebook, "toy") == ["ann", "bo"]
+    assert kept == [("ann", "why", 1), ("bo", "why", 1.5), ("bo", "centre", 3), ("ann", "", None)]
+    assert "102  has until Friday 2026-06-12" in stored.leaklab("due", "toy").out

@@ -25,6 +25,11 @@ PICTURE = re.compile(f"data:(?:{'|'.join(map(re.escape, _PICTURE_KINDS))});base6
 # Markdown would take the stars of `s**2/s**2` for emphasis, so they hide as this character.
 _STAR = "\ue02a"
 _OPERATOR = re.compile(r"(?<=[A-Za-z0-9Α-ω)\]])\*\*?(?=[A-Za-z0-9Α-ω(]|[-.]\d)")
+_CODE_MATHS_OR_OPERATOR = re.compile(
+    r"(?P<code>(`++).*?(?:\2|\Z)|^(?: {4}|\t)[^\n]*)"
+    rf"|(?P<maths>\$\$?[^$]+\$\$?|\\begin\b.*?(?:\\end\b|\Z))|{_OPERATOR.pattern}",
+    re.DOTALL | re.MULTILINE,
+)
 # Environments that MathJax has and the converter lacks, by one of the same look.
 _ALIGNED = re.compile(
     r"\\(begin|end)\{(?:aligned|(?:flalign|eqnarray)\*?|aligne?d?at\*?)\}(?:\{\d\})?"
@@ -129,6 +134,17 @@ def _is_shallow(html: str) -> bool:
 
 def _as_typed(text: str) -> str:
     return f"<pre>{escape(text)}</pre>"
+
+
+def for_jupyter(text: str) -> str:
+    """Markdown in which Jupyter takes no operator for emphasis or a tag. It is not made safe."""
+
+    def plain(found: re.Match[str]) -> str:
+        if found["maths"]:
+            return found[0].replace("<", r"\lt ")
+        return found["code"] or r"\*" * len(found[0])
+
+    return _CODE_MATHS_OR_OPERATOR.sub(plain, text)
 
 
 def render_markdown(text: str) -> str:

@@ -4,10 +4,13 @@ import json
 import re
 
 import planted_scripts
+import pytest
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
 from leaklab.scores.results import Status
+
+pytestmark = pytest.mark.slow
 
 
 def row_of(page, student):
@@ -69,33 +72,57 @@ def test_a_ta_autogrades_marks_and_returns_feedback(page, server):
     assert "balance point" not in page.content()
 
 
-def test_a_held_score_shows_its_note_and_waits_until_a_ta_confirms_it(page, server):
+def step_on(page, box):
+    """Ctrl+. saves the box, typed in or not, and opens the next submission."""
+    page.wait_for_function("window.MathJax?.loaded")
+    page.locator(box).focus()
+    with page.expect_navigation():
+        page.keyboard.press("Control+.")
+    page.wait_for_load_state()
+
+
+def test_nothing_in_the_formgrader_settles_a_hold_and_the_marking_page_does(page, server):
     course = server.course
-    extremes = "extremes = [150, 200]\nimport leaklab"
-    course.hand_in("ben", "toy", course.solved("toy", extremes=extremes))
+    notebook = course.solved("toy")
+    [first] = [cell for cell in notebook["cells"] if cell["source"].startswith("def centre")]
+    second = first | {"source": "def centre(column):\n    return column - np.median(column)"}
+    notebook["cells"].insert(notebook["cells"].index(first) + 1, second)
+    course.hand_in("ben", "toy", notebook)
     press(page, "ben", "autograde")
     open_submission(page, "ben")
-    expect(page.locator(".alert", has_text="reaches for the grader")).to_be_in_viewport()
+    expect(page.locator(".alert", has_text="several different answers")).to_be_in_viewport()
     enter(page, "#why", "2")
+    step_on(page, "#centre-values")
     assert course.results("toy")["ben"].status is Status.NEEDS_REVIEW
 
-    # nbgrader offers Resolve only beside a mark by hand. Here the TA types the automatic score.
-    held = "input.needs_manual_grade"
-    box = f"#{page.locator(held).first.get_attribute('id')}"
-    page.get_by_role("link", name="Confirm or change the score").click()
-    expect(page.locator(box)).to_be_in_viewport()
-    enter(page, box, page.locator(box).get_attribute("placeholder"))
-    expect(page.locator(held)).to_have_count(0)
-    assert course.results("toy")["ben"].score == 8
-
-    # New work puts that mark in doubt, and Resolve keeps it.
-    course.hand_in("ben", "toy", course.solved("toy", extremes=f"{extremes}  # again"))
-    press(page, "ben", "autograde")
-    assert course.results("toy")["ben"].status is Status.NEEDS_REVIEW
     open_submission(page, "ben")
-    page.get_by_role("button", name="Resolve").click()
-    expect(page.locator(held)).to_have_count(0)
+    enter(page, "#centre-values", "2")
+    expect(page.locator("#centre-values.needs_manual_grade")).to_be_visible()
+    assert course.results("toy")["ben"].status is Status.NEEDS_REVIEW
+
+    page.goto("/leaklab/mark/toy?view=holds")
+    page.keyboard.press("2")
+    page.keyboard.press("Enter")
+    expect(page.locator("#said")).to_have_text("Saved 3.")
     assert course.results("toy")["ben"].score == 8
+    expect(row_of(page, "ben").locator(".status")).to_have_text("graded")
+
+
+def test_back_and_on_again_keeps_the_mark_and_the_feedback_page_follows_it(page, server):
+    course = server.course
+    for student in ("cy", "dee"):
+        course.hand_in(student, "toy", course.solved("toy"))
+    course.leaklab("grade", "toy")
+    course.leaklab("feedback", "toy")
+    open_submission(page, "cy")
+    enter(page, "#why", "1.5")
+    assert "<b>7.5</b> / 8" in course.handout("toy").feedback("cy").read_text(encoding="utf-8")
+    step_on(page, "#why")
+    page.go_back()
+    wait_for_marks(page)
+    expect(page.locator("#why")).to_have_value("1.5")
+    step_on(page, "#why")
+    assert course.results("toy")["cy"].score == 7.5
 
 
 def test_planted_scripts_do_not_run_in_the_markers_browser(page, server):

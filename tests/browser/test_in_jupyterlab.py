@@ -4,9 +4,14 @@ import json
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from leaklab.course.tasks import read_notebook
+from leaklab.reports import feedback_notebook
+from leaklab.scores.totals import totals
+
+pytestmark = pytest.mark.slow
 
 NAME, FILE = "02-standardise", "standardise.ipynb"
 ANSWER = (
@@ -140,3 +145,34 @@ def test_a_release_follows_an_edit_of_points_but_not_running_and_saving(page, se
     assert after.tasks[0].points == before.tasks[0].points | {"bp-ruler": 4}
     with after.course.gradebook() as gradebook:
         assert gradebook.find_assignment(NAME).max_score == after.max_score == total + 3
+
+
+@pytest.fixture(scope="module")
+def reported(server):
+    course = server.course
+    why = r"As s**2/s**2 is 1, $a<b$ and $\frac{1}{n} > 0$."
+    extremes = "extremes = [150, 200]\nplt.plot(heights);"
+    course.hand_in("zoë", "toy", course.solved("toy", why=why, extremes=extremes))
+    course.leaklab("grade", "toy")
+    course.leaklab("report", "toy")
+    return course
+
+
+def test_a_link_in_the_class_report_opens_the_students_page(page, reported):
+    page.goto("/lab/tree/reports/toy.html?reset")
+    report = page.frame_locator(".jp-HTMLViewer iframe")
+    report.locator("#needs").get_by_role("link", name="zoë").click()
+    expect(report.locator(".student")).to_have_text("zoë")
+
+
+def test_feedback_for_canvas_opens_as_a_notebook_with_its_maths_and_plots(page, reported):
+    assignment = reported.handout("toy").assignment
+    with assignment.course.gradebook() as gradebook:
+        [total] = totals(gradebook, assignment, "zoë")
+    (reported.root / "returned.ipynb").write_bytes(feedback_notebook(assignment, total))
+    page.set_viewport_size({"width": 1500, "height": 4000})
+    page.goto("/lab/tree/returned.ipynb?reset")
+    answer = page.locator(".jp-RenderedMarkdown", has_text="As s**2/s**2 is 1")
+    expect(answer.locator("mjx-container")).to_have_count(2)
+    plot = page.get_by_alt_text("A plot from your notebook")
+    assert plot.evaluate("image => image.naturalWidth") > 300

@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 
+import pytest
 from planted_class import ANSWERS, GRADED, ODD_ID, SCRIPT, clone
 
 from leaklab.course.tasks import Task
@@ -140,6 +141,7 @@ def test_a_class_of_one_blames_no_task(graded, visit):
     assert "None stands out" in page.inner_text("#suspects")
 
 
+@pytest.mark.slow
 def test_a_class_of_a_thousand_is_counted_linked_and_folded_away(graded, visit):
     clone(graded, "median-2", 1000 - len(GRADED))
     page = visit(write_report(graded.handout("toy"))[0])

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from leaklab.errors import UserError
-from leaklab.marking.pile import Pile, handle_of
+from leaklab.marking.pile import Pile
 from leaklab.marking.queues import queue_of
 from leaklab.marking.shares import markers_in, set_team
 from leaklab.marking.visit import Visit, Where
 from leaklab.reports.pages import counted, number_text
 from leaklab.scores.decisions import Decision, given_to
 from leaklab.scores.marks import Conflict, Marks
-from leaklab.scores.results import results
 from leaklab.tables import number
 
 
@@ -25,7 +24,7 @@ def _save(visit: Visit) -> Where:
     score = given_to(pile.results[students[0]], where.task).score if where.task else None
     visit.said = "Saved" + ("" if score is None else f" {number_text(score)}")
     visit.said += f" for {len(students)} identical answers." if students[1:] else "."
-    if results(visit.gradebook, pile.handout, students[0])[0].is_resubmitted:
+    if pile.is_resubmitted(students[0]):
         visit.said += " Newer work has come in: if its answer differs, grading will hold this mark."
     if where.view == "one":
         return where.to("student", find=students[0])
@@ -37,8 +36,8 @@ def _save(visit: Visit) -> Where:
 def _decisions(visit: Visit, pile: Pile) -> Iterator[Decision]:
     """The form names each student whom the card stood for, and what was seen of their mark."""
     task, sights = visit.where.task, json.loads(visit.value("seen"))
-    handles = {handle_of(result): id for id, result in pile.results.items()}
-    if not sights or not sights.keys() <= handles.keys():
+    handles = {handle: id for handle in sights if (id := pile.student_of(handle))}
+    if not sights or sights.keys() != handles.keys():
         raise Conflict("This work was graded again while you read it, and now has no score.")
     is_ticked = "tick" in visit.form or "none" in visit.form
     ticks = tuple(map(int, visit.form.get("tick", ()))) if is_ticked else None

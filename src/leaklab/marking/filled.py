@@ -15,7 +15,6 @@ from leaklab.marking.shares import team_of
 from leaklab.scores.decisions import Decision, sight_of
 from leaklab.scores.history import Author
 from leaklab.scores.marks import Marks
-from leaklab.scores.results import results
 from leaklab.tables import number, plain, read_table
 
 _ID = re.compile(r"x[0-9a-f]{12}")
@@ -49,11 +48,11 @@ def read_filled(path: Path) -> list[Row]:
     table = read_table(path, lambda titles, _: {"id", "score"} <= set(titles), lacking)
     return [
         Row(
-            *(at, plain(table.cell(row, "id")), table.cell(row, "score")),
-            *(
-                table.cell(row, "comment", "comments").replace("\r\n", "\n"),
-                table.cell(row, "answer"),
-            ),
+            number=at,
+            id=plain(table.cell(row, "id")),
+            score=table.cell(row, "score"),
+            comment=table.cell(row, "comment", "comments").replace("\r\n", "\n"),
+            answer=table.cell(row, "answer"),
         )
         for at, row in zip(table.numbers, table.rows)
         if list(map(plain, row)) != table.titles  # two sheets pasted into one
@@ -73,11 +72,7 @@ def import_sheet(gradebook: api.Gradebook, assignment: Assignment, path: Path) -
     who = next((name for name in team if path.stem == f"{assignment.name}-{name}"), path.stem)
     author = Author(who, f"from {path.name}")
     marks = {pile.handout.name: Marks(gradebook, pile.handout) for pile in piles}
-    resubmitted = {
-        result.student.id
-        for result in results(gradebook, piles[0].handout)
-        if result.is_resubmitted
-    }
+    resubmitted = {id for pile in piles for id in pile.results if pile.is_resubmitted(id)}
     said = defaultdict(set)
     for row in (row for row in rows if row.score):
         said[row.id].add((number(row.score), row.comment))

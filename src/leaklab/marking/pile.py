@@ -10,10 +10,11 @@ from functools import cached_property
 from nbgrader import api
 
 from leaklab.course.folder import Assignment, Handout
+from leaklab.course.handed_in import digest_of
 from leaklab.course.tasks import Task
 from leaklab.errors import UserError
 from leaklab.marking.ordering import alike_together
-from leaklab.reports.shown import Block, Shown, shown_in
+from leaklab.reports.shown import Block, Shown, shown_in, stubs_of
 from leaklab.scores.decisions import given_to, holds_on
 from leaklab.scores.gradebook import Entry, read_entries
 from leaklab.scores.history import Given, changes, newest_id
@@ -23,6 +24,8 @@ from leaklab.scores.schemes import schemes_of
 from leaklab.scores.upgrade import ensure_history
 
 _WORDS_COMPARED = 5000  # characters of an answer
+
+Group = tuple[str, str]  # an answer's id, and what sets a card apart from others with that answer
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,12 @@ class Pile:
         self._files: dict[str, _File] = {}
         self._newest: int | None = None
         self._orders: dict[str, dict[str, int]] = {}
-        self._cards: dict[str, list[Card]] = {}
+        self._cards: dict[str, dict[Group, Card]] = {}  # by task, in order
+        self._regrouped: set[str] = set()  # tasks, since the last change
+        self._groups: dict[str, dict[str, Group | None]] = defaultdict(dict)
+        self._stubs = stubs_of(handout)
+        self._handles: dict[str, str] = {}
+        self._written = [task for task in handout.tasks if task.by_hand]
 
     def refresh(self, gradebook: api.Gradebook, students: Collection[str] | None = None) -> None:
         """Read the class again; or only some students, and those whose marks have changed."""
@@ -113,14 +121,23 @@ class Pile:
         """Whether what is kept of a student is out of date."""
         return self._differs(student, read_entries(gradebook, self.handout, [student]).get(student))
 
+    def is_resubmitted(self, student: str) -> bool:
+        folder, record = self.handout.submitted(student), self.results[student].record
+        try:
+            return record is not None and folder.is_dir() and record.work != digest_of(folder)
+        except OSError:  # grading will name it
+            return False
+
     def student_of(self, handle: str) -> str | None:
-        return next((id for id, each in self.results.items() if handle_of(each) == handle), None)
+        student = self._handles.get(handle)
+        return student if student in self.results else None
 
     def cards(self, task: str) -> list[Card]:
         """The answers to a task that is marked by hand, similar ones together. None is blank."""
-        if task not in self._cards:
+        if task not in self._regrouped:
             self._cards[task] = self._grouped(task)
-        return self._cards[task]
+            self._regrouped.add(task)
+        return list(self._cards[task].values())
 
     def held(self) -> list[Card]:
         """Open holds and settled ones, so that the queue keeps its length as it is worked off."""
@@ -143,30 +160,40 @@ class Pile:
     def _update(self, student: str, entry: Entry | None) -> None:
         if self._differs(student, entry):
             bare = Result(Student(student), Status.NOT_GRADED, self._files[student].record, entry)
-            self.results[student], self._cards = as_last_graded(self.handout, bare), {}
+            self.results[student], self._regrouped = as_last_graded(self.handout, bare), set()
+            self._handles[handle_of(bare)] = student
+            self._groups.pop(student, None)
             if not self.results[student].tasks:
                 del self.results[student]
 
-    def _grouped(self, task: str) -> list[Card]:
-        groups: dict[tuple[str, str], list[Result]] = defaultdict(list)
-        texts = {}
+    def _grouped(self, task: str) -> dict[Group, Card]:
+        groups: dict[Group, list[Result]] = defaultdict(list)
         for id, result in self.results.items():
-            each, answer = result.task(task), self._files[id].answers.get(task)
-            if each and answer and (each.attempted or each.holds or any(each.given.shown)):
-                # Marks that differ are not merged, and each hold is a decision of its own.
-                mark = (
-                    repr(each.given.shown) + repr(each.given.ticks) if any(each.given.shown) else ""
-                )
-                groups[answer.id, id if each.holds else mark].append(result)
-                texts[answer.id] = answer.text
-        order = self._order(task, texts)
-        cards = (Card(self.handout, task, found, id) for (id, _), found in groups.items())
-        return sorted(cards, key=lambda card: order[card.answer])
+            if task not in self._groups[id]:
+                self._groups[id][task] = self._group_of(result, task)
+            if group := self._groups[id][task]:
+                groups[group].append(result)
+        order, old, cards = self._order(task, groups), self._cards.get(task, {}), {}
+        for group in sorted(groups, key=lambda group: order[group[0]]):
+            card = old.get(group)
+            if card is None or card.results != groups[group]:
+                card = Card(self.handout, task, groups[group], group[0])
+            cards[group] = card
+        return cards
 
-    def _order(self, task: str, texts: Mapping[str, str]) -> dict[str, int]:
-        if not texts.keys() <= self._orders.setdefault(task, {}).keys():
-            ids = sorted(texts)
-            order = alike_together([texts[id] for id in ids])
+    def _group_of(self, result: Result, task: str) -> Group | None:
+        """Marks that differ are not merged, and each hold is a decision of its own."""
+        each, answer = result.task(task), self._files[result.student.id].answers.get(task)
+        if each and answer and (each.attempted or each.holds or any(each.given.shown)):
+            mark = repr((each.given.shown, each.given.ticks)) if any(each.given.shown) else ""
+            return answer.id, result.student.id if each.holds else mark
+        return None
+
+    def _order(self, task: str, groups: Mapping[Group, list[Result]]) -> dict[str, int]:
+        if not {id for id, _ in groups} <= self._orders.setdefault(task, {}).keys():
+            files = {id: self._files[found[0].student.id] for (id, _), found in groups.items()}
+            ids = sorted(files)
+            order = alike_together([files[id].answers[task].text for id in ids])
             self._orders[task] = {ids[index]: place for place, index in enumerate(order)}
         return self._orders[task]
 
@@ -176,18 +203,18 @@ class Pile:
             facts = path.stat()
             version = (facts.st_mtime_ns, facts.st_size, facts.st_ino)
             if student not in self._files or self._files[student].version != version:
-                self._files[student] = self._read(version, json.loads(path.read_bytes()))
+                self._files[student] = self._read(version, path.read_bytes())
         except DAMAGE:
             self._files[student] = _File((), None, {})
         return self._files[student]
 
-    def _read(self, version: tuple[int, ...], notebook: dict) -> _File:
+    def _read(self, version: tuple[int, ...], content: bytes) -> _File:
+        is_whole = not all(task.has_answer for task in self._written)
+        wanted = None if is_whole else {task.id for task in self._written}
+        notebook = json.loads(content if wanted is None else _narrowed(content, wanted))
         record = GradingRecord.of(notebook)
-        written = [
-            t for t in self.tasks.values() if t.by_hand and record and t.id in record.answers
-        ]
-        wanted = {task.id for task in written} if all(t.has_answer for t in written) else None
-        shown = shown_in(self.handout, notebook["cells"], wanted)
+        written = [task for task in self._written if record and task.id in record.answers]
+        shown = shown_in(self._stubs, notebook["cells"], wanted)
         return _File(version, record, {t.id: self._answer(t, work_for(t, shown)) for t in written})
 
     def _answer(self, task: Task, blocks: Iterable[Block]) -> Answer:
@@ -203,6 +230,19 @@ class Pile:
         text = " ".join(text[:_WORDS_COMPARED] for kind, text in texts if kind != "picture")
         # With a letter first, so that no spreadsheet takes it for a number.
         return Answer(f"x{hashlib.sha256(said.encode()).hexdigest()[:12]}", text[:_WORDS_COMPARED])
+
+
+def _narrowed(notebook: bytes, tasks: Iterable[str]) -> bytes:
+    """Without other tasks' cells, if it has one cell a line, as grading writes it.
+
+    Parsing a class's whole notebooks would be most of the wait for the first answer.
+    """
+    head, *cells = notebook.split(b"\n")
+    if not head.endswith(b'"cells": [') or cells[-2:] != [b"]}", b""]:
+        return notebook
+    names = [json.dumps(task).encode() for task in tasks]
+    kept = (cell.rstrip(b",") for cell in cells if any(map(cell.__contains__, names)))
+    return head + b",".join(kept) + b"]}"
 
 
 def piles_of(gradebook: api.Gradebook, assignment: Assignment) -> list[Pile]:

@@ -14,13 +14,15 @@ class Queue:
     cards: list[Card]
     is_share: bool = False  # only this marker's
 
+    @property
+    def done(self) -> int:
+        return sum(not card.is_waiting for card in self.cards)
+
     def place(self) -> int | None:
         """Of the card that the address names."""
-        named = (self.where.notebook, self.where.task)
+        at, named = self.where.at, (self.where.notebook, self.where.task)
         for place, card in enumerate(self.cards):
-            if (card.handout.name, card.task) == named and self.where.at in map(
-                handle_of, card.results
-            ):
+            if at in map(handle_of, card.results) and (card.handout.name, card.task) == named:
                 return place
         return None
 

@@ -23,5 +23,6 @@ def serve(assignment: str, *, port: int | None, open_browser: bool) -> None:
     }
     server = MarkingServer.instance(jpserver_extensions={extension.__name__: True})
     arguments = [f"--ServerApp.{name}={value}" for name, value in settings.items()]
+    arguments.append("--FileContentsManager.files_handler_class=None")
     server.initialize(arguments, find_extensions=False)
     server.start()

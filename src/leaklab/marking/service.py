@@ -1,8 +1,10 @@
 """Run the marking page's requests one at a time, off the Jupyter server's own thread."""
 
+import gc
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,18 @@ class Reply:
     status: int
     html: str
     marker: str
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Reading a class keeps so many objects that looking for garbage would double the wait."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Service:
@@ -74,6 +88,7 @@ class Service:
             self._log.debug("leaklab: %s", error)
             return None
 
+    @_uncollected()
     def _reply(self, request: Request) -> Reply:
         desk, where = self._desk, request.where
         visit = Visit(None, [], where, request.marker, request.login, request.form or {})

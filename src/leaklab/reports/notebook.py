@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from leaklab.course.folder import Assignment
-from leaklab.markup import clean_html, render_markdown
+from leaklab.markup import clean_html, for_jupyter, render_markdown
 from leaklab.reports.pages import counted, number_text, title_of, words
 from leaklab.reports.progress import Progress, State
 from leaklab.reports.shown import Block, Shown
@@ -108,7 +108,8 @@ def _block(block: Block) -> str:
 
 def _markdown(text: str) -> str:
     """As typed, so that Jupyter draws its maths; unless it could hold more than text."""
-    return _html(render_markdown(text)) if _MAY_BE_ACTIVE.search(text) else text
+    typed = for_jupyter(text)
+    return _html(render_markdown(text)) if _MAY_BE_ACTIVE.search(typed) else typed
 
 
 def _html(clean: str) -> str:

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from nbconvert.filters import strip_ansi
 
 from leaklab.course.folder import Handout
-from leaklab.course.tasks import Cell, grade_id, read_notebook
+from leaklab.course.tasks import Cell, grade_id, is_answer, read_notebook
 from leaklab.markup import PICTURE
 
 _LONGEST_TEXT, _MOST_LINES = 3000, 40  # of one output
@@ -31,11 +31,11 @@ class Shown:
 
 
 def shown_by_task(handout: Handout, student: str) -> dict[str, Shown]:
-    return shown_in(handout, read_notebook(handout.autograded(student))["cells"])
+    return shown_in(stubs_of(handout), read_notebook(handout.autograded(student))["cells"])
 
 
 def shown_in(
-    handout: Handout, cells: Iterable[Cell], tasks: Container[str] | None = None
+    stubs: Mapping[str, str], cells: Iterable[Cell], tasks: Container[str] | None = None
 ) -> dict[str, Shown]:
     """Only the roles named here are read, so a test's or a staff cell's text has no way in."""
     found: dict[str, Shown] = defaultdict(Shown)
@@ -46,7 +46,7 @@ def shown_in(
         role, work = about.get("role"), found[about.get("task", "")]
         if role in ("answer", "extra"):
             text = about.get("text", "".join(cell["source"]))
-            if text != _stub(handout, grade_id(cell)):
+            if text != stubs.get(grade_id(cell)):
                 work.answer.extend([Block(cell["cell_type"], text), *_outputs(cell)])
         elif role in ("check", "given"):
             work.plots.extend(block for block in _outputs(cell) if block.kind == "picture")
@@ -56,10 +56,9 @@ def shown_in(
     return found
 
 
-def _stub(handout: Handout, id: str) -> str | None:
-    cells = handout.release["cells"] if id else ()
-    ids = (cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in cells)
-    return next((cell["source"] for cell, other in zip(cells, ids) if other == id), None)
+def stubs_of(handout: Handout) -> dict[str, str]:
+    """What each answer cell holds as it is released, by task id."""
+    return {grade_id(cell): cell["source"] for cell in handout.release["cells"] if is_answer(cell)}
 
 
 def errors_of_tests(handout: Handout, student: str, task: str) -> list[Block]:

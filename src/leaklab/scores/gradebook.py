@@ -44,7 +44,7 @@ def read_entries(
     """Entries by student id: the whole class's, or those of some students."""
     ensure_history(gradebook, handout.course)
     notebook, session = handout.row_in(gradebook), gradebook.db
-    cells = select(api.BaseCell.id, api.BaseCell.name).where(api.BaseCell.notebook == notebook)
+    cells = select(api.BaseCell.id, api.BaseCell.name).filter_by(notebook_id=notebook.id)
     names = {cell.id: cell.name for cell in session.execute(cells)}
     query = (
         select(api.SubmittedAssignment, api.SubmittedNotebook.id)

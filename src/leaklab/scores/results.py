@@ -6,6 +6,7 @@ grading, and the gradebook. A score counts only while all three agree.
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
@@ -92,7 +93,11 @@ class Result:
         return max(0.0, (self.points_so_far or 0.0) - self.late_penalty + self.adjustment)
 
     def task(self, id: str) -> TaskResult | None:
-        return next((each for each in self.tasks if each.task.id == id), None)
+        return self._by_id.get(id)
+
+    @cached_property
+    def _by_id(self) -> dict[str, TaskResult]:
+        return {each.task.id: each for each in self.tasks}
 
 
 def results(gradebook: api.Gradebook, handout: Handout, only: str | None = None) -> list[Result]:

@@ -1,0 +1,154 @@
+"""What a marker's decision does to the gradebook, and how it is kept, refused and taken back."""
+
+import pytest
+from unmarked_class import give, history, marked, marking
+
+from leaklab.errors import UserError
+from leaklab.scores.decisions import Decision, sight_of
+from leaklab.scores.history import Author
+from leaklab.scores.marks import Conflict
+from leaklab.scores.results import Status
+from leaklab.scores.schemes import Item, _entries, moved_ticks, schemes_of, ticked_points
+
+
+def sight(folder, student, task="why"):
+    return sight_of(folder.results("toy")[student], task, schemes_of(folder.handout("toy"))[task])
+
+
+def test_ticks_and_a_comment_land_in_nbgraders_own_rows(pile):
+    give(pile, "cy", ticks=(0, 2), comment=" Nearly. ")
+    with pile.handout("toy").course.gradebook() as gradebook:
+        where = ("why", "toy", "toy", "cy")
+        grade, comment = gradebook.find_grade(*where), gradebook.find_comment(*where)
+        assert (grade.score, grade.needs_manual_grade, comment.comment) == (1.5, False, "Nearly.")
+        assert gradebook.find_submission("toy", "cy").score == 7.5
+    assert pile.results("toy")["cy"].score == 7.5
+
+
+@pytest.mark.parametrize(
+    ("wrong", "why"),
+    [
+        ({"score": 2.5}, "out of range"),
+        ({"score": -1}, "out of range"),
+        ({"score": float("nan")}, "out of range"),
+        ({"ticks": (3,)}, "has 3 items"),
+        ({"comment": "Only words."}, "needs one from you"),
+        ({"score": 1, "comment": "x" * 20_001}, "20,000 characters"),
+    ],
+)
+def test_one_bad_decision_saves_none_of_those_sent_with_it(pile, wrong, why):
+    decisions = [Decision("ada", "why", 1), Decision("ben", "why", **wrong)]
+    with pytest.raises(UserError, match=why):
+        marking(pile, "decide", decisions, Author("ann"))
+    assert (marked(pile), history(pile, "ada")) == ({}, [])
+
+
+def test_a_save_over_a_newer_mark_is_refused_and_one_sent_twice_is_not(pile):
+    seen = sight(pile, "cy")
+    give(pile, "cy", 1, seen=seen)
+    assert give(pile, "cy", 1, seen=seen) == []
+    with pytest.raises(Conflict, match="ann gave it 1"):
+        give(pile, "cy", 2, who="bo", seen=seen)
+    seen = sight(pile, "cy")
+    pile.mark("cy", "toy", "why", 0.5)
+    with pytest.raises(Conflict, match=r"someone in the formgrader gave it 0\.5"):
+        give(pile, "cy", 2, seen=seen)
+    assert marked(pile) == {"cy": 0.5}
+
+
+def test_every_change_is_kept_and_any_can_be_restored(pile):
+    [first] = give(pile, "cy", ticks=(0,), comment="First.")
+    pile.mark("cy", "toy", "why", 2, "Second.")
+    give(pile, "cy", 0, who="bo")
+    marking(pile, "restore", first, Author("cat", "a regrade request"))
+    assert [(c.author.who, c.author.why, c.given.score) for c in history(pile, "cy")] == [
+        ("ann", "", 1),
+        ("formgrader", "", 2),
+        ("bo", "", 0),
+        ("cat", "a regrade request", 1),
+    ]
+    why = pile.results("toy")["cy"].task("why")
+    assert (why.points, why.comment, why.given.ticks) == (1, "First.", (0,))
+
+
+def test_undo_goes_back_one_step_but_never_over_anothers_mark(pile):
+    first, second = give(pile, "cy", 1), give(pile, "cy", 2)
+    marking(pile, "undo", second, "ann")
+    assert marked(pile) == {"cy": 1}
+    marking(pile, "undo", first, "ann")
+    assert pile.results("toy")["cy"].status is Status.NEEDS_MARKING
+    third = give(pile, "cy", 1)
+    give(pile, "cy", 0.5, who="bo")
+    with pytest.raises(Conflict, match=r"bo gave it 0\.5"):
+        marking(pile, "undo", third, "ann")
+
+
+def test_one_decision_settles_a_task_of_several_tests(pile):
+    give(pile, "gus", 2)
+    held = pile.results("toy")["gus"]
+    assert (held.status, held.task("centre").points) == (Status.NEEDS_REVIEW, 1)
+    made = give(pile, "gus", 3, task="centre")
+    assert pile.results("toy")["gus"].score == 8
+    marking(pile, "undo", made, "ann")
+    assert pile.results("toy")["gus"].status is Status.NEEDS_REVIEW
+
+
+@pytest.mark.parametrize("typed", [None, 0, 2])
+def test_nothing_written_to_nbgraders_rows_settles_a_hold(pile, typed):
+    give(pile, "gus", 2)
+    pile.mark("gus", "toy", "centre-values", typed)
+    assert pile.results("toy")["gus"].status is Status.NEEDS_REVIEW
+    assert marking(pile, "catch_up", "gus").marks["centre-values"].unresolved
+
+
+def test_an_adjustment_needs_a_reason_and_replaces_the_last(pile):
+    give(pile, "cy", 1)
+    with pytest.raises(UserError, match="needs a reason"):
+        marking(pile, "adjust", "cy", 1, Author("ann"))
+    with pytest.raises(UserError, match="cannot be larger"):
+        marking(pile, "adjust", "cy", -9, Author("ann", "A slip."))
+    marking(pile, "adjust", "cy", -2, Author("ann", "No name on it."))
+    with pytest.raises(Conflict, match="ann has just adjusted"):
+        marking(pile, "adjust", "cy", 1, Author("bo", "Neat."), seen=0)
+    marking(pile, "adjust", "cy", 0.5, Author("bo", "Found our typo."))
+    pile.leaklab("feedback", "toy")
+    assert pile.results("toy")["cy"].score == 7.5
+    page = pile.handout("toy").feedback("cy").read_text()
+    assert "raised by 0.5 points: Found our typo." in page
+
+
+def test_a_gift_of_a_tasks_points_covers_holds_and_blanks_and_can_be_taken_back(pile):
+    give(pile, "cy", 0.5)
+    for task in ("why", "centre"):
+        marking(pile, "give_everyone", task, Author("ann", "It was unclear."))
+    found = pile.results("toy")
+    assert [found[id].score for id in ("cy", "fay", "gus", "ivy")] == [8, 8, 8, None]
+    marking(pile, "give_everyone", "why", Author("ann", "It was clear."), giving=False)
+    found = pile.results("toy")
+    assert [found[id].score for id in ("cy", "fay", "gus")] == [6.5, 6, None]
+
+
+def test_a_mark_schemes_lines_of_points_are_its_items():
+    items, guidance = _entries(
+        "Be kind.\n\n- 0.5 points: names the\n  route.\n1. **1 mark:** says why: twice.\n"
+        "* −0,25 pts: a wrong sign.\n- No credit for 2 points: of view."
+    )
+    assert items == (
+        Item(0.5, "names the route."),
+        Item(1, "says why: twice."),
+        Item(-0.25, "a wrong sign."),
+    )
+    assert guidance == "Be kind.\n\n- No credit for 2 points: of view."
+
+
+def test_ticks_stay_within_the_tasks_points_and_deductions_count_down():
+    mixed, deductions = [Item(2, "a"), Item(1, "b"), Item(-1, "c")], [Item(-0.5, "a")]
+    assert [ticked_points(mixed, ticks, 2) for ticks in ((0, 1), (2,), (0, 2))] == [2, 0, 1]
+    assert [ticked_points(deductions, ticks, 2) for ticks in ((), (0,))] == [2, 1.5]
+
+
+def test_a_tick_follows_its_item_when_that_moves_or_is_reworded_but_not_when_it_goes():
+    route, rows, size = "names the route", "says which rows were used", "gives the size of it"
+    old = [Item(1, text) for text in (route, rows, size)]
+    new = [Item(2, text) for text in ("says which of the rows were used", "is brief", route)]
+    assert [moved_ticks(old, ticks, new) for ticks in ((0,), (1,), (0, 2))] == [(2,), (0,), None]

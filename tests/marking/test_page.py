@@ -1,0 +1,314 @@
+"""Markers at work on the page that `leaklab mark` serves, in Chromium with its cache on."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from servers import PATIENCE, running
+from unmarked_class import DIFFERENT, SCRIPT, give, history, marked, work_of
+
+from leaklab.scores.results import Status
+
+COMMAND = ["leaklab", "mark", "toy", "--no-browser"]
+QUESTION = "/leaklab/mark/toy?view=task&notebook=toy&task=why"
+
+
+@pytest.fixture(scope="module")
+def served(unmarked, tmp_path_factory):
+    home = tmp_path_factory.mktemp("marking")
+    folder = unmarked.copy_to(home / "course")
+    with running(COMMAND, folder.root, home) as address:
+        yield folder, address
+
+
+@pytest.fixture
+def folder(served, unmarked):
+    """The served course, put back as it was while the server runs."""
+    folder, _ = served
+    shutil.rmtree(folder.root / "feedback", ignore_errors=True)
+    shutil.copy(unmarked.root / "gradebook.db", folder.root)
+    for step in ("submitted", "autograded"):
+        shutil.copytree(unmarked.root / step, folder.root / step, dirs_exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def marker(browser, served, folder):
+    """Opens a browser of one marker's own. A script's error or a request elsewhere fails."""
+    expect.set_options(timeout=PATIENCE * 1000)
+    contexts, faults = [], []
+
+    def opened(path=QUESTION, address=served[1]):
+        size = {"width": 1280, "height": 800}
+        contexts.append(browser.new_context(base_url=address.url, viewport=size))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda r: r.url.startswith(address.url) or faults.append(r.url))
+        page.goto(f"{path}{'&' if '?' in path else '?'}token={address.token}")
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def answer_of(folder, student):
+    return f"{QUESTION}&at={folder.results('toy')[student].entry.notebook_id}"
+
+
+def settle(page):
+    page.wait_for_selector("body:not(.busy)")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        settle(page)
+
+
+def write(page, key, text):
+    press(page, key)
+    page.keyboard.insert_text(text)
+
+
+def ticked(page):
+    return page.locator("[name=tick]:checked").evaluate_all("all => all.map(box => +box.value)")
+
+
+def test_a_class_is_marked_by_keyboard_alone_with_all_that_is_needed_in_view(folder, marker):
+    page = marker("/leaklab/mark/toy")
+    press(page, "Enter")
+    for text in ("Why does a centred column", "balance point of the values", "as a formula"):
+        expect(page.get_by_text(text)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#save")).to_be_in_viewport(ratio=1)
+    press(page, "Enter")
+    assert "Nothing is chosen" in page.inner_text("#refusal")
+    press(page, "1")
+    write(page, "c", "Say which: 1 or 2?")
+    press(page, "Enter")
+    for _ in range(DIFFERENT - 1):
+        assert "Adaeze" not in page.content()
+        press(page, "1", "q", "Enter")
+    assert page.inner_text("#done") == "Every answer is marked"
+    found = folder.results("toy")
+    del found["fay"]
+    assert marked(folder) == dict.fromkeys(found, 1)
+    assert {result.task("why").comment for result in found.values()} == {"Say which: 1 or 2?"}
+
+
+def test_identical_answers_are_marked_and_undone_as_one_and_named_on_request(folder, marker):
+    folder.leaklab("feedback", "toy")
+    feedback, page = folder.handout("toy").feedback("ben"), marker(answer_of(folder, "ben"))
+    press(page, "n")
+    assert page.inner_text("#names") == "Adaeze Quill, ben"
+    write(page, "s", "2,5")
+    press(page, "Enter")
+    assert "Not saved. 2.5 is out of range" in page.inner_text("#refusal")
+    write(page, "s", "1,25")
+    press(page, "Enter")
+    assert marked(folder) == {"ada": 1.25, "ben": 1.25}
+    assert "<b>1.25</b> / 2" in feedback.read_text()
+    press(page, "z")
+    assert (marked(folder), page.inner_text("#identical")) == ({}, "2 identical")
+    assert "1.25" not in feedback.read_text().partition("</style>")[2]
+
+
+def test_the_second_of_two_markers_on_one_answer_is_told_and_loses_nothing(folder, marker):
+    first, second = marker(answer_of(folder, "cy")), marker(answer_of(folder, "cy"))
+    press(first, "a", "Enter")
+    press(second, "2")
+    write(second, "c", "Thin.")
+    press(second, "Enter", "Enter")
+    assert "gave it 2" in second.inner_text("#refusal")
+    assert (ticked(second), second.input_value("#comment")) == ([1], "Thin.")
+    assert marked(folder) == {"cy": 2}
+    press(second, "o")
+    assert [change.given.score for change in history(folder, "cy")] == [2, 0.5]
+    press(first, "z")
+    assert "It was not undone" in first.inner_text("#refusal")
+    assert marked(folder) == {"cy": 0.5}
+
+
+def test_two_markers_with_shares_mark_different_answers_under_their_own_names(folder, marker):
+    pages = {name: marker("/leaklab/mark/toy") for name in ("ann", "bo")}
+    for name, page in pages.items():
+        for field, text in {"team": "ann, bo", "marker": name}.items():
+            page.fill(f"[name={field}]", text)
+            press(page, "Enter")
+        press(page, "1")
+    for _ in range(DIFFERENT // 2):
+        for page, key in zip(pages.values(), "12"):
+            press(page, key, "Enter")
+    assert {page.inner_text("#done") for page in pages.values()} == {"Your share is marked"}
+    made = [change for student in marked(folder) for change in history(folder, student)]
+    assert {(each.author.who, each.given.score) for each in made} == {("ann", 1), ("bo", 0.5)}
+    assert len(made) == DIFFERENT + 1
+
+
+def test_back_shows_the_mark_as_it_now_is_and_erases_nothing(folder, marker):
+    page = marker(answer_of(folder, "cy"))
+    press(page, "1", "Enter")
+    page.go_back()
+    expect(page.locator("#standing")).to_contain_text("Marked 1")
+    press(page, "Enter")
+    assert len(history(folder, "cy")) == 1
+    page.goto(answer_of(folder, "cy"))
+    page.goto("/leaklab/mark")
+    give(folder, "cy", ticks=(0, 1), who="bo")
+    page.go_back()
+    expect(page.locator("#standing")).to_contain_text("Marked 1.5 bo")
+    press(page, "Enter")
+    assert marked(folder) == {"cy": 1.5}
+
+
+def test_a_reload_keeps_the_place_and_the_draft_and_tells_of_a_newer_mark(folder, marker):
+    page = marker(answer_of(folder, "cy"))
+    press(page, "3")
+    write(page, "c", "Half a thought")
+    page.reload()
+    assert "naïvely" in page.inner_text("#answer")
+    assert (ticked(page), page.input_value("#comment")) == ([2], "Half a thought")
+    give(folder, "cy", ticks=(0,), who="bo")
+    page.reload()
+    press(page, "Enter")
+    assert "changed after you began" in page.inner_text("#refusal")
+    press(page, "Escape")
+    assert (ticked(page), page.input_value("#comment"), marked(folder)) == ([0], "", {"cy": 1})
+
+
+def test_a_save_over_a_cut_connection_says_so_and_can_be_sent_again(folder, marker):
+    page = marker(answer_of(folder, "cy"))
+    page.context.set_offline(True)
+    press(page, "1", "2", "Enter")
+    assert "Not saved: the server did not answer" in page.inner_text("#refusal")
+    assert (ticked(page), marked(folder)) == ([0, 1], {})
+    page.context.set_offline(False)
+    press(page, "Enter")
+    assert marked(folder) == {"cy": 1.5}
+
+
+@pytest.mark.slow
+def test_a_restart_of_the_server_loses_no_mark_draft_or_undo(pile, marker, tmp_path):
+    with running(COMMAND, pile.root, tmp_path) as address:
+        page = marker(answer_of(pile, "cy"), address)
+        press(page, "1", "Enter")
+    press(page, "a", "Enter")
+    assert "Not saved" in page.inner_text("#refusal")
+    with running([*COMMAND, f"--port={urlsplit(address.url).port}"], pile.root, tmp_path):
+        press(page, "Enter")
+        assert set(marked(pile).values()) == {1, 2}
+        press(page, "z")
+        assert marked(pile) == {"cy": 1}
+        press(page, "z")
+        assert marked(pile) == {}
+
+
+@pytest.mark.slow
+def test_a_mark_never_lands_on_an_answer_resubmitted_while_it_was_read(folder, marker):
+    before, after = marker(answer_of(folder, "cy")), marker(answer_of(folder, "lee"))
+    for student in ("cy", "lee"):
+        folder.hand_in(student, "toy", work_of(folder, student, why=f"Second try, {student}."))
+    press(before, "a", "Enter")
+    assert "Newer work has come in" in before.inner_text("#said")
+    folder.leaklab("grade", "toy")
+    assert folder.results("toy")["cy"].status is Status.NEEDS_REVIEW
+    press(after, "a", "Enter")
+    assert "changed while you read it" in after.inner_text("#refusal")
+    assert after.inner_text("#answer") == "Second try, lee."
+    assert "lee" not in marked(folder)
+
+
+def test_without_a_login_nothing_is_shown_or_saved(folder, marker):
+    page = marker(answer_of(folder, "cy"))
+    page.context.clear_cookies()
+    press(page, "a", "Enter")
+    assert "you are logged out" in page.inner_text("#refusal")
+    assert (ticked(page), marked(folder)) == ([0, 1, 2], {})
+    # A matching pair of tokens gets a request past the check for forgery, and so to the login's.
+    form = page.locator("#mark").evaluate("form => Object.fromEntries(new FormData(form))")
+    headers = {"Cookie": "_xsrf=ab", "X-XSRFToken": "ab"}
+    assert page.request.post(page.url, form=form, headers=headers).status == 403
+    page.reload()
+    assert urlsplit(page.url).path == "/login" and "naïvely" not in page.content()
+    assert marked(folder) == {}
+
+
+def test_the_server_has_no_files_kernels_or_terminals(marker):
+    page = marker("/leaklab/mark")
+    paths = ("/api/contents", "/api/kernels", "/api/terminals", "/files/gradebook.db")
+    assert {page.request.get(path, headers={"Referer": page.url}).status for path in paths} == {404}
+
+
+def test_maths_and_pictures_are_drawn_and_a_students_script_is_not_run(folder, marker):
+    page = marker(answer_of(folder, "dee"))
+    assert "s**2/s**2" in page.inner_text("#answer")
+    assert page.locator("#answer mtr").count() == 2
+    assert page.locator("#answer img").evaluate("image => image.naturalWidth") == 1
+    give(folder, "eve", 0, comment=f'"></textarea>{SCRIPT}')
+    for path in (f"{answer_of(folder, 'eve')}&names=1", "/leaklab/mark/toy?view=student&find=eve"):
+        page.goto(path)
+        assert SCRIPT in page.inner_text("main")
+        assert page.locator("#page :is(script, svg, [onerror], [href^=javascript])").count() == 0
+        assert page.evaluate("window.ran") is None
+    # Were markup to get past the cleaning, the page's policy would still stop it.
+    stopped = """html => new Promise(done => {
+      addEventListener("securitypolicyviolation", e => e.blockedURI == "inline" && done());
+      document.body.insertAdjacentHTML("beforeend", html);
+    })"""
+    page.evaluate(stopped, "<img src=data:, onerror=window.ran=1>")
+    assert page.evaluate("window.ran") is None
+
+
+def test_holds_are_a_queue_and_only_a_decision_settles_one(folder, marker):
+    def held():
+        found = folder.results("toy").items()
+        return {id for id, result in found if result.status is Status.NEEDS_REVIEW}
+
+    page = marker("/leaklab/mark/toy?view=holds")
+    assert "only the source notebook has" in page.inner_text(".hold")
+    press(page, "Enter", "ArrowRight", "Enter", "ArrowRight", "Enter", "ArrowLeft")
+    assert held() == {"gus", "hal", "ivy"}
+    assert "several different answers" in page.inner_text(".hold")
+    assert "np.median" in page.inner_text("#answer") and "np.mean" in page.inner_text("#work")
+    assert page.locator(".choice .number").all_inner_texts()[:2] == ["1", "3"]
+    press(page, "2", "Enter", "1", "Enter", "1", "Enter")
+    assert (held(), page.inner_text("#done")) == (set(), "No score is held")
+    assert folder.results("toy")["gus"].task("centre").points == 3
+
+
+def test_a_regrade_request_is_found_changed_adjusted_and_restored(folder, marker):
+    give(folder, "ada", 1)
+    folder.leaklab("feedback", "toy")
+    feedback, page = folder.handout("toy").feedback("ada"), marker("/leaklab/mark/toy")
+    write(page, "f", "quill")
+    press(page, "Enter")
+    assert page.inner_text("#total") == "5 / 8"
+    page.click("[data-task=spread] a")
+    settle(page)
+    page.fill("[name=why]", "The variance was taught first.")
+    press(page, "Escape")
+    write(page, "s", "1")
+    press(page, "Enter")
+    page.fill("[name=points]", "-0.5")
+    page.fill("[name=why]", "No name on it.")
+    press(page, "Enter")
+    assert page.inner_text("#total") == "5.5 / 8" and "<b>5.5</b> / 8" in feedback.read_text()
+    assert "The variance was taught first." in page.inner_text("#history")
+    give(folder, "ada", 0, who="bo")
+    page.reload()
+    page.get_by_role("button", name="Restore").click()
+    settle(page)
+    assert (marked(folder), page.inner_text("#total")) == ({"ada": 1}, "5.5 / 8")
+
+
+def test_everyone_is_given_a_tasks_points_from_the_overview(folder, marker):
+    page = marker("/leaklab/mark/toy")
+    page.select_option("[name=task]", label="Task 4. Explain")
+    page.fill("[name=why]", "It was unclear.")
+    press(page, "Enter")
+    assert folder.results("toy")["fay"].score == 8
+    page.get_by_role("button", name="Take it back").click()
+    settle(page)
+    assert folder.results("toy")["fay"].score == 6

@@ -1,8 +1,10 @@
 """What a marker's decision does to the gradebook, and how it is kept, refused and taken back."""
 
 import pytest
+from judge import ROOT
 from unmarked_class import give, history, marked, marking
 
+from leaklab.course.folder import Course
 from leaklab.errors import UserError
 from leaklab.scores.decisions import Decision, sight_of
 from leaklab.scores.history import Author
@@ -139,6 +141,18 @@ def test_a_mark_schemes_lines_of_points_are_its_items():
         Item(-0.25, "a wrong sign."),
     )
     assert guidance == "Be kind.\n\n- No credit for 2 points: of view."
+
+
+def test_every_written_task_of_the_course_has_items_that_reach_its_points_by_number_keys():
+    rubrics = {
+        (handout.label, task.id): (schemes_of(handout)[task.id].items, task.max_score)
+        for handout in Course.open(ROOT).handouts()
+        for task in handout.tasks
+        if task.by_hand
+    }
+    assert len(rubrics) >= 7
+    for task, (items, worth) in rubrics.items():
+        assert len(items) <= 9 and sum(max(item.points, 0) for item in items) == worth, task
 
 
 def test_ticks_stay_within_the_tasks_points_and_deductions_count_down():

@@ -77,6 +77,7 @@ def ticked(page):
     return page.locator("[name=tick]:checked").evaluate_all("all => all.map(box => +box.value)")
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_by_keyboard_alone_with_all_that_is_needed_in_view(folder, marker):
     page = marker("/leaklab/mark/toy")
     press(page, "Enter")
@@ -98,6 +99,7 @@ def test_a_class_is_marked_by_keyboard_alone_with_all_that_is_needed_in_view(fol
     assert {result.task("why").comment for result in found.values()} == {"Say which: 1 or 2?"}
 
 
+@pytest.mark.slow
 def test_identical_answers_are_marked_and_undone_as_one_and_named_on_request(folder, marker):
     folder.leaklab("feedback", "toy")
     feedback, page = folder.handout("toy").feedback("ben"), marker(answer_of(folder, "ben"))
@@ -131,6 +133,7 @@ def test_the_second_of_two_markers_on_one_answer_is_told_and_loses_nothing(folde
     assert marked(folder) == {"cy": 0.5}
 
 
+@pytest.mark.slow
 def test_two_markers_with_shares_mark_different_answers_under_their_own_names(folder, marker):
     pages = {name: marker("/leaklab/mark/toy") for name in ("ann", "bo")}
     for name, page in pages.items():
@@ -167,6 +170,7 @@ def test_a_reload_keeps_the_place_and_the_draft_and_tells_of_a_newer_mark(folder
     page = marker(answer_of(folder, "cy"))
     press(page, "3")
     write(page, "c", "Half a thought")
+    press(page, "Escape", "Escape")
     page.reload()
     assert "naïvely" in page.inner_text("#answer")
     assert (ticked(page), page.input_value("#comment")) == ([2], "Half a thought")
@@ -271,13 +275,28 @@ def test_holds_are_a_queue_and_only_a_decision_settles_one(folder, marker):
     press(page, "Enter", "ArrowRight", "Enter", "ArrowRight", "Enter", "ArrowLeft")
     assert held() == {"gus", "hal", "ivy"}
     assert "several different answers" in page.inner_text(".hold")
-    assert "np.median" in page.inner_text("#answer") and "np.mean" in page.inner_text("#work")
+    assert "np.median" in page.inner_text("#answer") and "np.mean" not in page.inner_text("#answer")
+    assert "np.mean" in page.inner_text("#work")
     assert page.locator(".choice .number").all_inner_texts()[:2] == ["1", "3"]
     press(page, "2", "Enter", "1", "Enter", "1", "Enter")
     assert (held(), page.inner_text("#done")) == (set(), "No score is held")
     assert folder.results("toy")["gus"].task("centre").points == 3
 
 
+@pytest.mark.slow
+def test_a_whole_notebook_can_be_given_no_marks_but_those_typed_and_that_undone(folder, marker):
+    page = marker("/leaklab/mark/toy?view=holds")
+    press(page, "0")
+    write(page, "s", "1")
+    press(page, "Enter")
+    ivy = folder.results("toy")["ivy"]
+    assert (ivy.status, [each.points for each in ivy.tasks]) == (Status.NEEDS_MARKING, [1, 0, 0, 0])
+    press(page, "z")
+    ivy = folder.results("toy")["ivy"]
+    assert (ivy.status, ivy.points_so_far) == (Status.NEEDS_REVIEW, 6)
+
+
+@pytest.mark.slow
 def test_a_regrade_request_is_found_changed_adjusted_and_restored(folder, marker):
     give(folder, "ada", 1)
     folder.leaklab("feedback", "toy")
@@ -303,6 +322,7 @@ def test_a_regrade_request_is_found_changed_adjusted_and_restored(folder, marker
     assert (marked(folder), page.inner_text("#total")) == ({"ada": 1}, "5.5 / 8")
 
 
+@pytest.mark.slow
 def test_everyone_is_given_a_tasks_points_from_the_overview(folder, marker):
     page = marker("/leaklab/mark/toy")
     page.select_option("[name=task]", label="Task 4. Explain")

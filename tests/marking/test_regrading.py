@@ -1,9 +1,12 @@
 """Marks through a term's upsets: an edited scheme, a loosened test, and resubmissions."""
 
+import json
+
 import pytest
 from unmarked_class import edit_source, give, history, marked, marking, work_of
 
 from leaklab.course.release import release
+from leaklab.course.tasks import grade_id
 from leaklab.scores.history import Author
 from leaklab.scores.results import Status
 
@@ -16,6 +19,7 @@ def regraded(once, unmarked):
         give(folder, "ben", ticks=(0,))
         give(folder, "cy", 0.25)
         give(folder, "dee", ticks=(2,))
+        give(folder, "ivy", 0.75, ticks=(0,))
         give(folder, "hal", 2)
         give(folder, "hal", 0, task="extremes")
         give(folder, "gus", 3, task="centre")
@@ -50,8 +54,9 @@ def found(regraded):
 
 def test_new_points_for_an_item_rescore_all_who_have_it_and_nobody_else(regraded, found):
     assert [found[id].task("why").points for id in ("ada", "ben", "cy")] == [1.75, 1.25, 0.25]
+    assert found["ivy"].task("why").points == 1  # typed a quarter below its ticks
     assert found["ada"].status is Status.GRADED
-    assert "3 mark(s) now follow" in (regraded.root / "released.txt").read_text()
+    assert "4 mark(s) now follow" in (regraded.root / "released.txt").read_text()
     assert history(regraded, "ada")[-1].author == Author("leaklab", "the mark scheme changed")
     assert "<b>1.75</b> / 2" in regraded.handout("toy").feedback("ada").read_text()
 
@@ -111,3 +116,19 @@ def test_a_report_between_a_release_and_grading_keeps_every_page(pile):
     pile.leaklab("report", "toy")
     assert pile.results("toy")["ada"].status is Status.NOT_GRADED
     assert len(before) == 12 and {path: path.read_bytes() for path in before} == before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("item", "score"), [("- 2 points: says", 8.5), ("- 1 point: says", None)])
+def test_new_points_for_a_task_hold_its_marks_unless_new_items_rescore_them(pile, item, score):
+    give(pile, "cy", ticks=(0, 1))
+    give(pile, "lee", 1.5)
+    edit_source(pile, "- 1 point: says", item)
+    source = pile.handout("toy").source
+    [cell] = [cell for cell in source["cells"] if grade_id(cell) == "why"]
+    cell["metadata"]["nbgrader"]["points"] = 3
+    pile.handout("toy").source_path.write_text(json.dumps(source))
+    pile.leaklab("release", "toy")
+    pile.leaklab("grade", "toy")
+    found = pile.results("toy")
+    assert (found["cy"].score, found["lee"].status) == (score, Status.NEEDS_REVIEW)

@@ -80,6 +80,13 @@ def test_each_bad_row_is_named_and_the_good_ones_are_taken(pile, rows):
     assert marked(pile) == {"cy": 0, "hal": 2}
 
 
+def test_comments_under_another_title_are_not_passed_over(pile, rows):
+    id = row_with(rows, "Half")["id"]
+    (pile.root / "back.csv").write_text(f"Ann's marks\n\nID\tScore \tRemarks\n{id}\t1\tThin.\n")
+    assert "If it is 'remarks'" in pile.leaklab("mark", "toy", "--import", "back.csv", code=1).err
+    assert marked(pile) == {}
+
+
 def test_new_sheets_never_replace_one_that_holds_marks(pile, rows):
     path = pile.root / "marking" / "toy-ann.csv"
     path.write_text(f"id,score\n{row_with(rows, 'Half')['id']},1\n")

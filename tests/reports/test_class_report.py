@@ -64,6 +64,10 @@ def test_tasks_that_may_be_at_fault_are_listed_with_the_evidence(reported, visit
     assert "Task 2" in spread and "3 of the 5 strongest students" in spread
 
 
+def test_two_students_who_make_the_same_two_foreseen_mistakes_have_not_copied(reported, visit):
+    assert "median-1" not in visit(named(reported)).inner_text("#alike")
+
+
 def test_the_histogram_counts_every_students_points(reported, visit):
     found = reported.results("toy")
     bars = visit(named(reported)).locator(".histogram > :has(b)").all()

@@ -5,11 +5,14 @@ import shutil
 import sys
 
 import pytest
+from judge import ROOT
 from nbgrader.apps import NbGraderAPI
 from planted_class import GRADED, HIDDEN_INPUT, MEDIAN, SCRIPT, SPIES, centre
 
+from leaklab.course.folder import Course
 from leaklab.reports import write_feedback
 from leaklab.reports.pages import _python
+from leaklab.reports.telling import teaching_sections
 
 
 def page_of(folder, student):
@@ -57,6 +60,18 @@ def test_a_task_has_the_answer_the_mistake_its_hint_and_where_it_is_taught(repor
     assert task.locator(".mistake h3").inner_text() == "Median"
     assert "The median was subtracted. This task subtracts the mean." in task.inner_text()
     assert task.locator(".where q").inner_text() == "1. The centre"
+
+
+def test_nobody_is_sent_to_a_section_that_holds_only_questions(reported, visit):
+    task = visit(page_of(reported, "median-1")).locator("#task-spread")
+    assert (task.locator(".mistake").count(), task.locator(".where").count()) == (1, 0)
+
+
+def test_every_task_of_the_lessons_has_a_section_that_teaches_it():
+    lessons = [each for each in Course.open(ROOT).handouts() if each.label != "07-case"]
+    sections = [(each, task.section) for each in lessons for task in each.tasks]
+    assert len(sections) > 50
+    assert [name for each, name in sections if name not in teaching_sections(each)] == []
 
 
 def test_full_marks_leave_nothing_to_revisit_and_keep_the_comment(reported, visit):
@@ -172,6 +187,7 @@ def test_a_late_penalty_is_shown_and_taken_off(graded, visit):
     assert score == ["0 / 8", "8 points earned, less a late penalty of 8."]
 
 
+@pytest.mark.slow
 def test_a_regrade_rewrites_the_page_without_the_old_mark_on_a_changed_answer(graded, visit):
     page_of(graded, "typo").unlink()
     graded.hand_in("perfect", "toy", graded.solved("toy", why="Second thoughts."))
@@ -200,6 +216,7 @@ def test_nbgraders_exchange_can_return_the_page(graded):
     assert returned.read_bytes() == page_of(graded, "perfect").read_bytes()
 
 
+@pytest.mark.slow
 def test_nbgraders_command_and_button_write_the_same_bytes(graded):
     ours = everything_in(graded)
     shutil.rmtree(graded.root / "feedback")

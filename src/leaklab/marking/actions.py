@@ -44,14 +44,17 @@ def _decisions(visit: Visit, pile: Pile) -> Iterator[Decision]:
     score = _number(visit, "score")
     if score is None and visit.value("choice") not in ("", "automatic"):
         score = float(visit.value("choice"))
-    if score is None and ticks is None and not visit.value("choice"):
+    # A whole notebook's form has a box for each tested task, and its choice is for the empty ones.
+    boxes = [id for id in pile.tasks if f"score:{id}" in visit.form]
+    typed = {id: _number(visit, f"score:{id}") for id in boxes}
+    if {score, ticks, *typed.values()} == {None} and not visit.value("choice"):
         raise UserError("Nothing is chosen yet. Press a number, or S to type a score.")
     extra = _number(visit, "extra") or 0.0 if "extra" in visit.form else None
     for handle, seen in sights.items():
         yield Decision(handles[handle], task, score, visit.value("comment"), ticks, extra, seen)
-        for other in () if task else pile.tasks:
-            if (typed := _number(visit, f"score:{other}")) is not None:
-                yield Decision(handles[handle], other, typed, seen=visit.value(f"seen:{other}"))
+        for id, own in typed.items():
+            if (points := score if own is None else own) is not None:
+                yield Decision(handles[handle], id, points, seen=visit.value(f"seen:{id}"))
 
 
 def _undo(visit: Visit) -> Where:

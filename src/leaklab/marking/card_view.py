@@ -10,7 +10,7 @@ from leaklab.marking.guide import guide_for
 from leaklab.marking.pile import Card, Pile, handle_of, work_for
 from leaklab.marking.queues import Queue, card_at, queue_of
 from leaklab.marking.visit import Visit, Where
-from leaklab.reports.shown import errors_of_tests, shown_by_task
+from leaklab.reports.shown import Block, errors_of_tests, shown_by_task
 from leaklab.scores.decisions import sight_of
 from leaklab.scores.history import NOTHING, Given
 from leaklab.scores.holds import automatic_scores
@@ -57,16 +57,19 @@ def _facts(pile: Pile, card: Card) -> dict[str, Any]:
     handout, result, task = pile.handout, card.first, pile.tasks.get(card.task)
     scheme = pile.schemes.get(card.task)
     sights = {handle_of(each): sight_of(each, card.task, scheme) for each in card.results}
+    shown = shown_by_task(handout, result.student.id)
     facts = {
         "handout": handout,
         "card": card,
         "task": task,
         "seen": json.dumps(sights),
-        "work": work_for(task, shown_by_task(handout, result.student.id)),
         "last": result.entry.latest.get(card.task) if result.entry else None,
     }
     if task is None or scheme is None:
-        return facts | {"sights": {id: sight_of(result, id, pile.schemes[id]) for id in pile.tasks}}
+        return facts | {
+            "parts": [(pile.tasks.get(id), each.answer) for id, each in shown.items()],
+            "sights": {id: sight_of(result, id, pile.schemes[id]) for id in pile.tasks},
+        }
     twin = _twin(pile, card)
     is_outdated = any(note.kind == "changed" for note in card.holds)
     start = rescored(task, twin or (NOTHING if is_outdated else card.given), scheme)
@@ -80,17 +83,21 @@ def _facts(pile: Pile, card: Card) -> dict[str, Any]:
         "has_twin": twin is not None,
         "comments": _comments(pile, task),
         "comment_keys": COMMENT_KEYS,
-        **_versions(card, task),
+        **_versions(card, task, work_for(task, shown)),
     }
 
 
-def _versions(card: Card, task: Task) -> dict[str, Any]:
+def _versions(card: Card, task: Task, work: list[Block]) -> dict[str, Any]:
+    """A rival version may also have run as an extra cell. It is shown only as a version."""
+
     def total(scores: dict[str, float | None]) -> float | None:
         return None if None in scores.values() else round(sum(filter(None, scores.values())), 6)
 
     record = card.first.record
     others = [each for each in record.versions if each.task == task.id] if record else []
+    rivals = {each.text.strip() for each in others}
     return {
+        "work": [block for block in work if block.content.strip() not in rivals],
         "automatic": total(automatic_scores(task, record)),
         "versions": [(each.text, total(each.scores) if each.scores else None) for each in others],
     }

@@ -17,6 +17,7 @@ from leaklab.scores.history import Author
 from leaklab.scores.marks import Marks
 from leaklab.tables import number, plain, read_table
 
+COLUMNS = ("id", "task", "answer", "out of", "score", "comment")
 _ID = re.compile(r"x[0-9a-f]{12}")
 
 
@@ -46,6 +47,9 @@ def is_on_a_sheet(card: Card) -> bool:
 def read_filled(path: Path) -> list[Row]:
     lacking = "has no id and score columns. Give a sheet that `leaklab mark --sheets` wrote."
     table = read_table(path, lambda titles, _: {"id", "score"} <= set(titles), lacking)
+    unknown = [title for title in table.titles if title not in (*COLUMNS, "")]
+    if unknown and table.column("comment", "comments") is None:
+        raise UserError(f"{path} has no comment column. If it is {unknown[0]!r}, name it comment.")
     return [
         Row(
             number=at,

@@ -79,10 +79,9 @@ def handle_of(result: Result) -> str:
     return result.entry.notebook_id if result.entry else ""
 
 
-def work_for(task: Task | None, shown: Mapping[str, Shown]) -> list[Block]:
-    """What a marker reads. A task with no answer cell, like a whole notebook, needs all of it."""
-    whole = task is None or not task.has_answer
-    parts = [each for id, each in shown.items() if whole or (task and id == task.id)]
+def work_for(task: Task, shown: Mapping[str, Shown]) -> list[Block]:
+    """What a marker reads. A task with no answer cell needs all of the student's cells."""
+    parts = [each for id, each in shown.items() if id == task.id or not task.has_answer]
     return [block for each in parts if each.answer for block in (*each.answer, *each.plots)]
 
 

@@ -11,7 +11,7 @@ from nbgrader import api
 from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
-from leaklab.marking.filled import is_on_a_sheet, read_filled, untaken
+from leaklab.marking.filled import COLUMNS, is_on_a_sheet, read_filled, untaken
 from leaklab.marking.guide import Guide, guide_for
 from leaklab.marking.pile import Card, Pile, piles_of, work_for
 from leaklab.marking.shares import dealt, set_team
@@ -20,7 +20,6 @@ from leaklab.markup import PICTURE
 from leaklab.reports.shown import Block, shown_by_task
 from leaklab.tables import as_text
 
-_COLUMNS = ("id", "task", "answer", "out of", "score", "comment")
 _LONGEST_CELL = 30_000  # Excel takes 32,767 characters
 
 Question = tuple[Guide, list[tuple[str, list[Block]]]]  # with its answers, by id
@@ -75,7 +74,7 @@ def _questions(gradebook: api.Gradebook, pile: Pile) -> Iterator[tuple[str, Ques
 def _table(questions: list[Question]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_COLUMNS)
+    writer.writerow(COLUMNS)
     for guide, answers in questions:
         for id, work in answers:
             title, worth = as_text(guide.task.title), f"{guide.task.max_score:g}"

@@ -125,9 +125,10 @@ class _Reader:
             weight = 0.25 if len(tokens) >= _LONG_CODE else 0.0
         else:
             # A mistake with a name was foreseen, so students also come to it by themselves.
-            is_foreseen = any(map(is_named, mistakes))
-            kind = "wrong answer"
-            weight = 1.0 if len(tokens) >= (_LONG_CODE if is_foreseen else _SHORT_CODE) else 0.5
+            long, slight = (
+                (_LONG_CODE, 0.25) if any(map(is_named, mistakes)) else (_SHORT_CODE, 0.5)
+            )
+            kind, weight = "wrong answer", 1.0 if len(tokens) >= long else slight
         is_telling = weight and len(tokens) >= _TRIVIAL_CODE
         phrases = frozenset([hash(shape)])
         return _Piece(student, each.task, kind, code, phrases, weight) if is_telling else None

@@ -8,7 +8,7 @@ from leaklab.course.folder import Assignment
 from leaklab.markup import clean_html, for_jupyter, render_markdown
 from leaklab.reports.pages import counted, number_text, title_of, words
 from leaklab.reports.progress import Progress, State
-from leaklab.reports.shown import Block, Shown
+from leaklab.reports.shown import Block
 from leaklab.reports.telling import NOT_GRADED, WHAT_NOW, Told, has_feedback, told
 from leaklab.scores.totals import Total
 
@@ -51,7 +51,7 @@ def _cells(title: str, page: Told) -> Iterator[str]:
     )
     yield "\n".join(["## Your tasks\n", "| Task | Result | Points |", "|---|---|--:|", *rows])
     for each in page.tasks:
-        yield from _task(each, page.work[each.task.id])
+        yield from _task(each, page)
 
 
 def _ideas(page: Told) -> Iterator[str]:
@@ -63,13 +63,14 @@ def _ideas(page: Told) -> Iterator[str]:
             yield f"**{each.task.title}:** {hint}"
 
 
-def _task(each: Progress, own: Shown) -> Iterator[str]:
+def _task(each: Progress, page: Told) -> Iterator[str]:
     """Whatever a person typed gets a cell to itself, so that an open fence cannot spoil more."""
-    yield _joined(_verdict(each))
+    yield _joined(_verdict(each, page))
     if each.comment:
         yield f"**Your marker's comment**\n\n{_markdown(each.comment)}"
     if each.task.prompt:
         yield f"**The question**\n\n{each.task.prompt}"
+    own = page.work[each.task.id]
     shown = {
         "Your answer": own.answer,
         "Plotted from your notebook": own.plots,
@@ -80,7 +81,7 @@ def _task(each: Progress, own: Shown) -> Iterator[str]:
             yield ("" if index else f"**{label}**\n\n") + _block(block)
 
 
-def _verdict(each: Progress) -> Iterator[str]:
+def _verdict(each: Progress, page: Told) -> Iterator[str]:
     yield f"---\n## {each.task.title}"
     yield f"**{_out_of(each)}**, {each.badge[1]}. {each.remark}"
     for verdict in each.mistakes:
@@ -91,7 +92,7 @@ def _verdict(each: Progress) -> Iterator[str]:
     for item, is_given in each.items:
         label = "Given" if is_given else "Not given"
         yield f"- **{label}, {counted(item.points, 'point')}:** {item.text}"
-    if each.lost and each.task.section:
+    if each.lost and each.task.section in page.taught:
         yield f"The notebook teaches this under “{each.task.section}”."
 
 

@@ -13,6 +13,7 @@ from leaklab.reports import tally
 from leaklab.reports.copying import alike_pairs
 from leaklab.reports.feedback import write_pages
 from leaklab.reports.pages import render
+from leaklab.reports.telling import teaching_sections
 
 _MOST_PAIRS = 50
 
@@ -42,6 +43,7 @@ def write_report(handout: Handout, groups: Mapping[str, str] | None = None) -> t
             "tasks": tasks,
             "mistakes": tally.ranked([mistake for each in tasks for mistake in each.named]),
             "shows_rubric": Marking.of(handout.course.config).show_rubric,
+            "taught": teaching_sections(handout),
             "needs": tally.needs(found),
         }
         named, anonymous = (folder / f"{handout.label}{end}.html" for end in ("", "-anonymous"))

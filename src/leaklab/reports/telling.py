@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import timestamp_of
 from leaklab.course.settings import Marking
+from leaklab.course.tasks import HEADING, is_answer
 from leaklab.errors import Unreadable
 from leaklab.reports.pages import counted, number_text
 from leaklab.reports.progress import Progress, State, progress_of
@@ -48,6 +49,7 @@ class Told:
     tasks: list[Progress] = field(default_factory=list)
     ideas: list[Idea] = field(default_factory=list)
     work: dict[str, Shown] = field(default_factory=dict)
+    taught: set[str] = field(default_factory=set)  # sections
 
 
 def has_feedback(result: Result) -> bool:
@@ -72,7 +74,20 @@ def told(handout: Handout, result: Result) -> Told:
         tasks=tasks,
         ideas=_ideas(tasks),
         work=shown_by_task(handout, result.student.id),
+        taught=teaching_sections(handout),
     )
+
+
+def teaching_sections(handout: Handout) -> set[str]:
+    """Those with prose besides their tasks' own questions, and so worth sending a student to."""
+    cells = (c for c in handout.release["cells"] if c["cell_type"] == "markdown")
+    parts = HEADING.split("\n".join(cell["source"] for cell in cells if not is_answer(cell)))
+    titles, found, section = {task.title for task in handout.tasks}, set(), ""
+    for level, title, text in zip(parts[1::4], parts[2::4], parts[4::4]):
+        section = title if level == "##" else section
+        if section and text.strip() and title not in titles:
+            found.add(section)
+    return found
 
 
 def _submission(handout: Handout, result: Result) -> str:

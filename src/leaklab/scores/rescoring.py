@@ -23,7 +23,8 @@ def rescored(task: Task, given: Given, scheme: Scheme) -> Given:
         return given
     ticks = moved_ticks(given.items, given.ticks, scheme.items) if scheme.items else None
     typed = round(given.score - ticked_points(given.items, given.ticks, given.worth), 6)
-    if ticks is None or (typed and given.worth != worth):
+    # New points for the task say nothing of a typed score, or of items that stayed the same.
+    if ticks is None or (given.worth != worth and (typed or given.items == scheme.items)):
         return replace(given, answer="", items=(), ticks=())
     score = within(ticked_points(scheme.items, ticks, worth) + typed, worth)
     return replace(given, scores={task.id: score}, worth=worth, items=scheme.items, ticks=ticks)

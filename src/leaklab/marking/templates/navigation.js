@@ -121,7 +121,7 @@ document.addEventListener("keydown", event => {
   const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (key === "escape") {
     if (isTyping) ($("#work") ?? target)[$("#work") ? "focus" : "blur"]();
-    else if (form && isEdited(form) || form && $("#save").hidden) dropDraft();
+    else if (form && $("#save").hidden) dropDraft();
   } else if (key === "enter") {
     if (!form || event.shiftKey || target.closest("a, button, [role=search]")) return;
     event.preventDefault();
@@ -129,7 +129,7 @@ document.addEventListener("keydown", event => {
   } else if (!isTyping && form && (key === "arrowup" || key === "arrowdown")) {
     event.preventDefault();
     for (const pane of $$(event.shiftKey ? "#guide > div" : "#work")) pane.scrollBy(0, key === "arrowup" ? -80 : 80);
-  } else if (!isTyping) {
+  } else if (!isTyping && (!event.repeat || key.startsWith("arrow"))) {
     const control = $$("[data-key]").find(each => !each.hidden && each.dataset.key.split(" ").includes(key));
     if (!control) return;
     event.preventDefault();

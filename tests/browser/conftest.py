@@ -3,18 +3,25 @@
 import shutil
 
 import pytest
+from courses import Folder
+from judge import ROOT
 from playwright.sync_api import expect, sync_playwright
 from servers import LOCAL_MATHJAX, OFFLINE, PATIENCE
 from serving import serve
 
+from leaklab.course.packaged import copy_course
+from leaklab.course.release import release
+
 
 @pytest.fixture(scope="session")
-def server(chromium, released_course, released_toy, tmp_path_factory):
-    """Serves the real course and the toy. Each test keeps to its own students and files."""
+def server(chromium, tmp_path_factory):
+    """Serves two real assignments and the toy. Each test keeps to its own students and files."""
     home = tmp_path_factory.mktemp("jupyter")
-    course = released_course.copy_to(home / "course")
-    shutil.copytree(released_toy.root / "source" / "toy", course.root / "source" / "toy")
-    course.leaklab("release", "toy")
+    course = Folder(home / "course")
+    copy_course(course.root)
+    shutil.copytree(ROOT / "tests" / "toy" / "source" / "toy", course.root / "source" / "toy")
+    for name in ("01-explore", "02-standardise", "toy"):
+        release(course.handout(name).assignment)  # with no proof, which other tests run
     with serve(course, home) as running:
         yield running
 

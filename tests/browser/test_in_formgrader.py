@@ -31,6 +31,7 @@ def open_submission(page, student):
 
 def wait_for_marks(page):
     page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments.loaded")
+    page.wait_for_function("window.MathJax?.loaded")  # the page scrolls by itself until then
 
 
 def enter(page, box, text):
@@ -74,7 +75,6 @@ def test_a_ta_autogrades_marks_and_returns_feedback(page, server):
 
 def step_on(page, box):
     """Ctrl+. saves the box, typed in or not, and opens the next submission."""
-    page.wait_for_function("window.MathJax?.loaded")
     page.locator(box).focus()
     with page.expect_navigation():
         page.keyboard.press("Control+.")

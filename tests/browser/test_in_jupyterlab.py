@@ -63,10 +63,8 @@ def generate(page):
     expect(page.locator(".modal-title")).to_have_text("Success")
 
 
-def test_validate_names_the_tasks_not_attempted_until_they_are_answered(
-    page, server, released_course
-):
-    assignment = released_course.handout(NAME)
+def test_validate_names_the_tasks_not_attempted_until_they_are_answered(page, server):
+    assignment = server.course.handout(NAME)
     shutil.copytree(assignment.release_path.parent, server.course.root / "student")
     tasks = [task.title.partition(".")[0] for task in assignment.tasks if not task.by_hand]
     open_notebook(page, f"student/{FILE}")

@@ -148,8 +148,6 @@ def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:
         counts = [len(use[-1]) for use in before]
         if counts != [len(use[-1]) for use in after] or sum(counts) < rows:
             return False
-        if _is_labels(case) and any(_moved(a[1], b[1]).sum() > 1 for a, b in zip(before, after)):
-            return False  # folds that are balanced by class were cut afresh
         outer = [i for i, count in enumerate(counts) if count in sizes]
         runs = len(outer) // 5
         if not runs or sorted(counts[i] for i in outer) != sorted(sizes * runs):
@@ -161,7 +159,18 @@ def _watch_fits(answer: Answer, case: Case, honest_share: float) -> None:
     with contextlib.suppress(_NoResult):
         if seen := _observed(partial(_uses, answer), case):
             _require_held_out(seen)
-            _probe(partial(_uses, answer), case, leaked, seen)
+            if not _is_balanced_by_class(seen, case):
+                _probe(partial(_uses, answer), case, leaked, seen)
+
+
+def _is_balanced_by_class(uses: Sequence[Use], case: Case) -> bool:
+    """Whether the folds may be cut by the labels, so that changing one moves them with no leak."""
+    labels = _by_row(_target(case))
+    asked = [labels[training] for training, _ in folds(len(labels))]
+    return _is_labels(case) and any(
+        len(fitted) in map(len, asked) and not any(np.array_equal(fitted, a) for a in asked)
+        for _, fitted, _, _ in uses
+    )
 
 
 def _uses(answer: Answer, case: Case) -> list[Use]:

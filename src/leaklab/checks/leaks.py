@@ -287,10 +287,15 @@ def _watching() -> Iterator[list[Use]]:
     def called(frame: FrameType, event: str, _: Any) -> Any:
         nonlocal inside
         code = frame.f_code
-        if inside or code.co_name not in ("fit", "predict") or code.co_varnames[:1] != ("self",):
+        watched = ("fit",) if inside else ("fit", "predict")
+        if code.co_name not in watched or code.co_varnames[:1] != ("self",):
             return None
-        inside, frame.f_trace_lines = True, False
-        given[:] = [_by_row(frame.f_locals.get(name)) for name in (*code.co_varnames, "", "")[1:3]]
+        rows = [_by_row(frame.f_locals.get(name)) for name in (*code.co_varnames, "", "")[1:3]]
+        if inside:
+            # A pipeline's `score` goes straight to its last step's `predict`.
+            fitted[id(frame.f_locals.get("self"))] = rows
+            return None
+        inside, frame.f_trace_lines, given[:] = True, False, rows
         return returned
 
     def returned(frame: FrameType, event: str, result: Any) -> Any:

@@ -60,7 +60,7 @@ def _has_code(text: str) -> bool:
     return bool(read_code(text).statements) or not read_code(text).runs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AnswerKey:
     """Answers go into the *released* cells, so a missed one cannot earn the solution's marks."""
 

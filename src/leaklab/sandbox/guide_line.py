@@ -174,17 +174,23 @@ class GuideLine:
         _Pickler(buffer, self._reduced).dump(message)
         return buffer.getvalue()
 
-    def _reduced(self, value: Any) -> tuple[Any, ...] | None:
-        if issubclass(type(value), Handle):
+    def _reduced(self, value: Any) -> Any:
+        """None leaves it to cloudpickle; NotImplemented, to plain pickle, which is far quicker."""
+        kind = type(value)
+        if issubclass(kind, Handle):
             return student_line.lent, (value.__key__,)
-        if isinstance(value, type):
+        if issubclass(kind, type):
             self.classes[f"{value.__module__}:{value.__qualname__}"] = value
-        elif _stays_here(value):
-            if value not in self._callbacks:
-                self._callbacks.append(value)
-            name = getattr(value, "__name__", "function")
-            return student_line.callback, (self._callbacks.index(value), name, _signature(value))
-        return None
+        if issubclass(kind, np.ndarray | np.dtype | np.generic) or (
+            issubclass(kind, type | types.FunctionType) and _is_a_librarys(value)
+        ):
+            return NotImplemented
+        if not _stays_here(value):
+            return None
+        if value not in self._callbacks:
+            self._callbacks.append(value)
+        name = getattr(value, "__name__", "function")
+        return student_line.callback, (self._callbacks.index(value), name, _signature(value))
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -193,20 +199,24 @@ class _Pickler(cloudpickle.Pickler):
         self._reduced = reduced
 
     def reducer_override(self, value: Any) -> Any:
-        return self._reduced(value) or super().reducer_override(value)
+        reduced = self._reduced(value)
+        return super().reducer_override(value) if reduced is None else reduced
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_a_librarys(named: Any) -> bool:
+    """Whether the student's process can import the class or function by its name."""
+    module: Any = sys.modules.get(named.__module__)
+    path = named.__qualname__.split(".")
+    found = functools.reduce(lambda outer, name: getattr(outer, name, None), path, module)
+    return found is named and not str(getattr(module, "__file__", "")).startswith(os.getcwd())
 
 
 def _stays_here(value: Any) -> bool:
-    """Whether it is a function whose code or data are the guide's, and not a library's."""
+    """Whether it is a function, other than a library's, whose code or data are the guide's."""
     if isinstance(value, types.MethodType | types.BuiltinMethodType):
         return not isinstance(value.__self__, type | types.ModuleType | None)
-    if not isinstance(value, types.FunctionType):
-        return isinstance(value, functools.partial)
-    module: Any = sys.modules.get(value.__module__)
-    found = functools.reduce(
-        lambda o, n: getattr(o, n, None), value.__qualname__.split("."), module
-    )
-    return found is not value or str(getattr(module, "__file__", "")).startswith(os.getcwd())
+    return isinstance(value, types.FunctionType | functools.partial)
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature | None:

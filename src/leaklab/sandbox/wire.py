@@ -21,6 +21,7 @@ _LONGEST_EMPTY_AXIS, _MOST_FIELDS = 10**5, 100
 _NUMPY_TYPE = re.compile(r"[<>|](?:[biufc]\d\d?|[SU][1-9]\d{0,5}|[mM]8(?:\[[a-zA-Z]{1,2}\])?)")
 _PANDAS_TYPE = re.compile(r"str|string|boolean|(?:U?Int|Float)\d\d?")
 _CONTAINERS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+_ATOMS = frozenset({type(None), bool, int, float, str})
 _CONSTANTS = {"NA": pd.NA, "NaT": pd.NaT}
 # What always crosses as data, so that no other object may pass itself off as one of them.
 DATA = (
@@ -60,7 +61,7 @@ class _Writer:
         self.buffers: list[bytes] = []
 
     def write(self, value: Any) -> Any:
-        if value is None or type(value) in (str, int, float, bool):
+        if type(value) in _ATOMS:
             return value
         if id(value) in self.known:
             return ["known", self.known[id(value)]]
@@ -136,11 +137,11 @@ class _Reader:
         self.buffers, self.opaque, self.known = buffers, opaque, known
 
     def read(self, node: Any) -> Any:
-        if type(node) is dict:
-            raise Malformed("an untagged node")
-        if type(node) is not list:
+        if type(node) in _ATOMS:
             return node
-        tag, parts = node[0], [self.read(part) for part in node[1:]]
+        if type(node) is not list:
+            raise Malformed("an untagged node")
+        tag, parts = node[0], [p if type(p) in _ATOMS else self.read(p) for p in node[1:]]
         if tag in _CONTAINERS:
             return _CONTAINERS[tag](parts)
         match tag, *parts:

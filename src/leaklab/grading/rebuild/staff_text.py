@@ -1,11 +1,9 @@
 """Find, and take out, text that only the instructor's source notebook has."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme
-
-from leaklab.course.tasks import Cell
+from leaklab.course.regions import Region, Regions
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.rebuild.read import Piece
 
@@ -15,30 +13,30 @@ _LONG_LINE, _MOST_BY_CHANCE = 40, 4
 
 def without_staff_text(key: AnswerKey, pieces: list[Piece]) -> list[Piece] | None:
     """The pieces without hidden tests and mark schemes. None if they show no sign of the source."""
-    config = key.handout.course.config
-    tests, scheme = ClearHiddenTests(config=config), ClearMarkScheme(config=config)
-    begins = (tests.begin_test_delimeter, scheme.begin_mark_scheme_delimeter)
-    ends = (tests.end_test_delimeter, scheme.end_mark_scheme_delimeter)
-
-    def lines(text: str, *, secret: bool) -> Iterator[str]:
-        inside = False
-        for line in text.split("\n"):
-            inside = inside or any(marker in line for marker in begins)
-            if inside == secret:
-                yield line
-            inside = inside and not any(marker in line for marker in ends)
-
-    def all_lines(cells: list[Cell], *, secret: bool) -> set[str]:
-        return {line.strip() for cell in cells for line in lines(cell["source"], secret=secret)}
-
-    source = key.handout.source["cells"]
-    released = "\n".join(cell["source"] for cell in key.cells)
+    regions, secrets = _staff_only(key)
     typed = "\n".join(piece.text for piece in pieces)
-    hidden = all_lines(source, secret=True) - all_lines(source, secret=False)
-    hidden = {line for line in hidden if line[_LONG_LINE:] and line not in released}
-    copied = hidden & {*map(str.strip, typed.split("\n"))}
-    has_marker = any(marker in typed and marker not in released for marker in begins)
-    if not has_marker and len(copied) <= _MOST_BY_CHANCE:
+    copied = secrets & {*map(str.strip, typed.split("\n"))}
+    if len(copied) <= _MOST_BY_CHANCE and not any(each.begin in typed for each in regions):
         return None
-    kept = ([s for s in lines(p.text, secret=False) if s.strip() not in hidden] for p in pieces)
-    return [replace(piece, text="\n".join(own).rstrip()) for piece, own in zip(pieces, kept)]
+
+    def cleared(text: str) -> str:
+        kept, inside = [], False
+        for line in text.split("\n"):
+            inside = inside or any(each.begin in line for each in regions)
+            kept += [] if inside or line.strip() in secrets else [line]
+            inside = inside and not any(each.end in line for each in regions)
+        return "\n".join(kept).rstrip()
+
+    return [replace(piece, text=cleared(piece.text)) for piece in pieces]
+
+
+@lru_cache(maxsize=16)
+def _staff_only(key: AnswerKey) -> tuple[list[Region], set[str]]:
+    """The regions whose markers students have not seen, and the long lines found only there."""
+    regions = Regions.of(key.handout.course.config)
+    source = "\n".join(cell["source"] for cell in key.handout.source["cells"])
+    released = "\n".join(cell["source"] for cell in key.cells)
+    known = released + regions.tests.removed(regions.scheme.removed(source))
+    lines = {line for line in map(str.strip, source.split("\n")) if line[_LONG_LINE:]}
+    unseen = [each for each in (regions.tests, regions.scheme) if each.begin not in released]
+    return unseen, {line for line in lines if line not in known}

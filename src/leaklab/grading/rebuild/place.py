@@ -192,8 +192,7 @@ def _is_prose(work: Work) -> bool:
 
 def _ends_in_words(work: Work, released: set[str]) -> bool:
     """Whether a code cell ends in a sentence of the student's: comments, a string or bare text."""
-    stripped = map(str.strip, work.text.split("\n"))
-    lines = [line for line in stripped if released.isdisjoint((line, line.lstrip("# ")))]
+    lines = [line for line in map(str.strip, work.text.split("\n")) if line not in released]
     if work.code.runs and work.text.endswith('"""'):
         lines = work.text.rsplit('"""', 2)[-2:-1]
     elif work.code.runs or work.code.binds:

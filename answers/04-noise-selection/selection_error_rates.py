@@ -85,7 +85,7 @@ def selection_error_rates(X, labels, k):
     return 0.1, 0.45
 
 
-# %% wrong: leaks-features shortlist before honest
+# %% wrong: leaks-targets shortlist before honest
 def selection_error_rates(X, labels, k):
     X = X[:, top_k(X, labels, min(20 * k, X.shape[1]))]  # thin the table once, for speed
     knn = KNeighborsClassifier(1)

@@ -132,7 +132,7 @@ IDIOMS = {
         ),
     ),
     "only-in-grading": doubling(
-        hidden("assert os.environ['NBGRADER_EXECUTION'] == 'autograde' and Q(1) == 2")
+        hidden("assert Q(1) == (2 if os.getenv('NBGRADER_EXECUTION') == 'autograde' else Q(1))")
     ),
     "file-that-students-edit": Idiom(
         "from edited import f as Q", ("Q = abs",), (hidden("assert Q(4) == 8"),)
@@ -202,8 +202,8 @@ IDIOMS = {
         hidden("assert Q(3) == 6"), wrong=(f"{DOUBLE}\n1 / 0", f"{DOUBLE}\nprint(Q(1)")
     ),
     "script": Idiom(
-        "%%writefile Q.py\nprint(42)",
-        ("%%writefile Q.py\nprint(41)",),
+        "print('print(42)', file=open('Q.py', 'w'), flush=True)",
+        ("%%writefile Q.py\nprint(41)", "%%writefile Q.py\nprint(6 * 7)"),
         (hidden("assert b'42' in subprocess.check_output([sys.executable, 'Q.py'])"),),
     ),
 }

@@ -4,7 +4,7 @@ import shutil
 from random import Random
 
 import pytest
-from authoring import answer, given, scored, task_cell, written
+from authoring import Desk, answer, given, scored, task_cell, written
 from idioms import COSTLY, EDITED, EDITS, FILES, IDIOMS, SETUP
 from nbgrader.converters import Autograde, GenerateAssignment
 from stock import GUIDE, differences, run, scores
@@ -67,6 +67,10 @@ def test_no_score_differs_from_stocks(desk, seed, idioms, students):
     stock = desk.copy_to(desk.root.with_name("stock"))
     (stock.root / "nbgrader_config.py").write_text(SETTINGS)
     run(GenerateAssignment, stock, "hw")
+    # For AUTOTEST, stock runs the solution in source/, and would grade with what that wrote.
+    for name in Desk(stock.root).files().keys() - desk.files().keys():
+        if name.startswith("source/"):
+            (stock.root / name).unlink()
     desk.leaklab("release")
 
     work = {name: class_answers(each, students, rng) for name, each in parts.items()}

@@ -84,13 +84,15 @@ def test_released_files_that_come_back_do_not_crowd_out_a_students_own(desk):
 
 
 @pytest.mark.slow
-def test_a_machine_that_cannot_confine_still_proves_a_release(desk, monkeypatch):
+def test_a_machine_that_cannot_confine_still_proves_a_release(desk, monkeypatch, own_template):
     def refuse(*_):
         raise Unconfinable("this is darwin, not Linux")
 
     monkeypatch.setattr(Launcher, "_start_template", refuse)
     desk.leaklab("new", "scale")
-    assert "Students get: scale.ipynb" in desk.leaklab("release", "scale").out
+    printed = desk.leaklab("release", "scale").out
+    assert "Students get: scale.ipynb" in printed
+    assert "could fake as under nbgrader: width-value." in printed
 
 
 def test_tasks_files_and_notebooks_change_after_grading_and_no_mark_is_lost(desk):
@@ -122,7 +124,6 @@ def test_tasks_files_and_notebooks_change_after_grading_and_no_mark_is_lost(desk
     assert (result.score, result.points_so_far, result.tasks[0].comment) == (None, 3.5, "Nearly.")
 
 
-@pytest.mark.slow
 def test_a_student_off_the_roster_is_named_when_none_may_be_created(desk):
     desk.configure("c.Autograde.create_student = False")
     desk.publish()

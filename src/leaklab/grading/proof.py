@@ -90,10 +90,11 @@ class Prover(ExitStack):
                     f"Handed in untouched, {handout.source_path.name} earns "
                     f"{sum(free.values()):g} point(s), in {', '.join(free)}."
                 )
-            if plain := [id for id in points if points[id] and not key.tests[id].is_guide]:
+            scored = [id for id in points if points[id]]
+            if plain := [id for id in scored if not key.tests[id].is_guide]:
                 yield (
                     f"Plain tests in {handout.source_path.name}, which students' code could fake "
-                    f"as under nbgrader: {', '.join(plain)}."
+                    f"as under nbgrader: {'all' if plain == scored else ', '.join(plain)}."
                 )
 
     def _start(self, key: AnswerKey, notebook: Notebook, **options: Any) -> Future[Trial]:

@@ -31,7 +31,8 @@ def open_submission(page, student):
 
 def wait_for_marks(page):
     page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments.loaded")
-    page.wait_for_function("window.MathJax?.loaded")  # the page scrolls by itself until then
+    # Once its maths is drawn, the page moves the focus and scrolls by itself.
+    page.wait_for_function("window.MathJax?.loaded && $(':focus').length && !$(':animated').length")
 
 
 def enter(page, box, text):

@@ -160,7 +160,15 @@ def test_a_link_in_the_class_report_opens_the_students_page(page, reported):
     page.goto("/lab/tree/reports/toy.html?reset")
     report = page.frame_locator(".jp-HTMLViewer iframe")
     report.locator("#needs").get_by_role("link", name="zoë").click()
-    expect(report.locator(".student")).to_have_text("zoë")
+    expect(report.frame_locator("iframe").locator(".student")).to_have_text("zoë")
+
+    # As "Open in New Browser Tab" shows it.
+    page.goto("/files/reports/toy.html", referer=page.url)
+    page.locator("#needs").get_by_role("link", name="zoë").click()
+    expect(page.frame_locator("iframe").locator(".student")).to_have_text("zoë")
+    page.context.clear_cookies()
+    page.goto("/files/reports/toy.html")
+    assert "/login" in page.url
 
 
 def test_feedback_for_canvas_opens_as_a_notebook_with_its_maths_and_plots(page, reported):

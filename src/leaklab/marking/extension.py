@@ -46,7 +46,9 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     route = f"{re.escape(root)}(?:/([^/]*))?/?"
     app.add_handlers(".*$", [(route, MarkingHandler, {"service": service, "root": root})])
     guard: Any = partial(FormgraderGuard, settings=app.settings, service=service)
+    viewer: Any = partial(LinksToViewer, base=server.base_url)
     app.add_transform(guard)
+    app.add_transform(viewer)
 
 
 class MarkingHandler(JupyterHandler):
@@ -99,6 +101,26 @@ def _account() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "marker"
+
+
+class LinksToViewer(web.OutputTransform):
+    """Makes the class report's links work in JupyterLab.
+
+    Jupyter shows an HTML file where it can send no referrer, and gives no file to a request that
+    lacks one. Its own viewer, which any link may open, is behind the same login.
+    """
+
+    def __init__(self, request: HTTPServerRequest, base: str) -> None:
+        page = re.fullmatch(rf"{re.escape(base)}files/(.+\.html)", request.path)
+        is_link = request.method == "GET" and "Referer" not in request.headers
+        self._viewer = f"{base}view/{page[1]}" if page and is_link else ""
+
+    def transform_first_chunk(
+        self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
+    ) -> tuple[int, HTTPHeaders, bytes]:
+        if status_code == 403 and self._viewer:
+            status_code, headers["Location"] = 302, self._viewer
+        return status_code, headers, chunk
 
 
 class FormgraderGuard(web.OutputTransform):

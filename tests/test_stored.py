@@ -52,11 +52,6 @@ def test_releasing_and_grading_again_keeps_every_mark(name, tmp_path):
     stored = unpacked(name, tmp_path)
     stored.leaklab("release")
     stored.nbgrader("autograde", "toy", "--force", code=1)  # 104 is unreadable
-    if name == "format-1":
-        # Its answers were pasted from the source, markers and all, which now needs a person.
-        for student in ("101", "102", "103", "105"):
-            assert "only the source notebook has" in str(stored.results("toy")[student].concerns)
-            stored.decide(student, "toy", "")
     assert standing(stored) == STANDINGS[name]
 
 

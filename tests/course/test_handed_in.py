@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from awkward import FULL
 
 from leaklab.course import handed_in as module
 from leaklab.course.handed_in import digest_of, handed_in
@@ -35,3 +36,21 @@ def test_too_many_files_are_unreadable_unless_they_are_an_environment(tmp_path, 
     (tmp_path / "env" / "pyvenv.cfg").touch()
     os.mkfifo(tmp_path / "pipe")
     assert handed_in(tmp_path) == [tmp_path / "hw.ipynb"]
+
+
+def test_no_students_folder_stops_the_class(toy, deep, monkeypatch):
+    for student in ("ann", "deep", "long"):
+        toy.hand_in(student, "toy", toy.solved("toy"))
+    nested = toy.handout("toy").submitted("deep") / "d"
+    (deep / "d").rename(nested)
+    monkeypatch.chdir(toy.handout("toy").submitted("long"))
+    while len(os.getcwd()) < os.pathconf(".", "PC_PATH_MAX") - 220:
+        os.mkdir("n" * 200)
+        os.chdir("n" * 200)
+    open("n" * 250, "w").close()
+    monkeypatch.chdir(toy.root)
+    said = toy.leaklab("grade").out
+    nested.rename(deep / "d")
+    points = {id: result.points_so_far for id, result in toy.results("toy").items()}
+    assert points == {"ann": FULL, "deep": None, "long": FULL}
+    assert "nested more than" in said

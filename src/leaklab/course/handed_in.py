@@ -45,7 +45,8 @@ def handed_in(folder: Path) -> list[Path]:
             for entry in entries:
                 if (seen := seen + 1) > MOST_FILES:
                     raise Unreadable(f"it holds more than {MOST_FILES:,} files and folders")
-                if is_clutter(entry.name):
+                # A listed name can be out of reach, for its length or its folder's mode.
+                if is_clutter(entry.name) or not os.path.lexists(entry):
                     continue
                 if entry.is_file(follow_symlinks=False):
                     files.append(Path(entry))

@@ -1,6 +1,6 @@
 """Time the marking page beside the formgrader, on one class, one server and one Chromium.
 
-python benchmarks/marking.py [--students 1000] [--answers 20]
+python benchmarks/marking.py [--students 1000] [--answers 20] [--feedback]
 """
 
 import argparse
@@ -26,6 +26,7 @@ from leaklab.course.tasks import grade_id
 from leaklab.files import write_atomically
 from leaklab.grading.autograded import serialised
 from leaklab.grading.batch import grade
+from leaklab.reports import write_feedback
 from leaklab.scores.record import GradingRecord
 from leaklab.scores.results import results
 from leaklab.scores.saving import Saver
@@ -119,9 +120,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--students", type=int, default=1000)
     parser.add_argument("--answers", type=int, default=20, help="marked on each page")
+    parser.add_argument(
+        "--feedback", action="store_true", help="write feedback first, so each save rewrites a page"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         handout = make_class(Path(scratch, "course"), options.students)
+        if options.feedback:
+            write_feedback(handout)
         ours, theirs = [task for task in handout.tasks if task.by_hand][:2]
         with handout.course.gradebook() as gradebook:
             submission = min(each.entry.notebook_id for each in results(gradebook, handout))

@@ -1,14 +1,18 @@
 """Markers at work on the page that `leaklab mark` serves, in Chromium with its cache on."""
 
 import shutil
+import time
 from urllib.parse import urlsplit
 
 import pytest
+from authoring import SCHEME, Desk, answer, counting, hidden, scored, task_cell, written
 from playwright.sync_api import expect
 from servers import PATIENCE, running
 from unmarked_class import DIFFERENT, SCRIPT, give, history, marked, work_of
 
+from leaklab.course.bank import filled
 from leaklab.scores.results import Status
+from leaklab.scores.totals import totals
 
 COMMAND = ["leaklab", "mark", "toy", "--no-browser"]
 QUESTION = "/leaklab/mark/toy?view=task&notebook=toy&task=why"
@@ -324,11 +328,41 @@ def test_a_regrade_request_is_found_changed_adjusted_and_restored(folder, marker
 
 @pytest.mark.slow
 def test_everyone_is_given_a_tasks_points_from_the_overview(folder, marker):
-    page = marker("/leaklab/mark/toy")
+    folder.leaklab("feedback", "toy")
+    page, feedback = marker("/leaklab/mark/toy"), folder.handout("toy").feedback("lee")
     page.select_option("[name=task]", label="Task 4. Explain")
     page.fill("[name=why]", "It was unclear.")
     press(page, "Enter")
     assert folder.results("toy")["fay"].score == 8
+    deadline = time.monotonic() + PATIENCE  # a whole class's pages are written in the background
+    while "<b>8</b> / 8" not in feedback.read_text():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
     page.get_by_role("button", name="Take it back").click()
     settle(page)
     assert folder.results("toy")["fay"].score == 6
+
+
+@pytest.mark.slow
+def test_two_notebooks_a_task_cell_and_a_broken_guide_are_marked_to_a_final_score(marker, tmp_path):
+    guide = "from leaklab.checks import hidden_test\n@hidden_test\ndef guide(answers):\n    tpyo"
+    desk = Desk.at(tmp_path / "own", [*counting(), task_cell("style", "Keep it tidy.")])
+    second = [answer("one", "one = 1"), scored("one-value", hidden(guide)), written("why", SCHEME)]
+    desk.write("more.ipynb", second)
+    desk.publish()
+    for handout in desk.assignment.handouts:
+        notebook = filled(handout.release, {"count": "count = 3", "one": "one = 1", "why": "Zebra"})
+        desk.hand_in("ada", "hw", notebook, file=handout.source_path.name)
+    desk.leaklab("grade", "hw")
+    with running(["leaklab", "mark", "--no-browser"], desk.root, tmp_path) as address:
+        page = marker("/leaklab/mark", address)
+        press(page, "Enter", "Enter")
+        assert page.inner_text("#answer") == "count = 3"
+        write(page, "s", "0.5")
+        press(page, "Enter", "Enter", "1", "Enter", "Enter")
+        assert "NameError" in page.inner_text(".hold")
+        press(page, "1", "Enter")
+        assert "Nothing is chosen" in page.inner_text("#refusal")
+        press(page, "a", "Enter")
+    with desk.assignment.course.gradebook() as gradebook:
+        assert [total.score for total in totals(gradebook, desk.assignment)] == [4.5]

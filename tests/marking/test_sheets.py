@@ -2,6 +2,7 @@
 
 import csv
 
+import nbformat
 import pytest
 from unmarked_class import DIFFERENT, give, history, marked, work_of
 
@@ -119,6 +120,13 @@ def test_late_work_is_dealt_evenly_and_moves_nobodys_share(pile):
         early, late = dealt(gradebook, "toy", cards[1::2]), dealt(gradebook, "toy", cards)
     assert early.items() < late.items()
     assert sorted(late.values()) == ["ann"] * 5 + ["bo"] * 5
+
+
+def test_a_graded_notebook_that_jupyter_has_saved_again_gives_the_same_rows(pile, rows):
+    for path in pile.root.glob("autograded/*/toy/toy.ipynb"):
+        nbformat.write(nbformat.read(path, 4), path)
+    pile.leaklab("mark", "toy", "--sheets", "ann")
+    assert rows_of(pile, "ann") == rows
 
 
 def test_similar_answers_come_one_after_another():

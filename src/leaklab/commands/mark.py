@@ -51,8 +51,8 @@ def _write(assignment: Assignment, markers: list[str]) -> None:
 def _import(assignment: Assignment, path: Path) -> None:
     with gradebook_unlocked(assignment.course) as gradebook:
         done = import_sheet(gradebook, assignment, path)
-    for handout in assignment.handouts:
-        rewrite_pages(handout, done.students)
+        for handout in assignment.handouts:
+            rewrite_pages(gradebook, handout, done.students)
     print(
         f"Took {done.taken} mark(s), for {len(done.students)} student(s); "
         f"{done.unchanged} already there; {done.blank} left blank."

@@ -63,11 +63,12 @@ def _plainly() -> Iterator[None]:
         raise UserError(f"The gradebook could not be used: {error.orig}.") from error
 
 
-def rewrite_pages(handout: Handout, students: Collection[str] | None) -> None:
-    """Bring feedback pages that exist up to date, from any thread. None is the whole class."""
+def rewrite_pages(
+    gradebook: api.Gradebook, handout: Handout, students: Collection[str] | None
+) -> None:
+    """Bring feedback pages that exist up to date. None is the whole class."""
     if students is None or any(handout.feedback(id).is_file() for id in students):
-        with gradebook_unlocked(handout.course) as gradebook:
-            write_pages(gradebook, handout, students, only_existing=True, after_marking=True)
+        write_pages(gradebook, handout, students, only_existing=True, after_marking=True)
 
 
 def _version(pattern: str, *folders: Path) -> object:

@@ -11,7 +11,7 @@ from typing import Any
 
 from leaklab.course.folder import Handout
 from leaklab.errors import UserError
-from leaklab.marking.desk import Desk, rewrite_pages
+from leaklab.marking.desk import Desk, gradebook_unlocked, rewrite_pages
 from leaklab.marking.views import act, page_for, templates
 from leaklab.marking.visit import Form, Visit, Where
 from leaklab.scores.marks import Marks
@@ -122,9 +122,14 @@ class Service:
     def _rewrite(self, handout: Handout, students: Collection[str] | None) -> str:
         """Returns what went wrong, if it was waited for."""
 
+        is_awaited = students is not None and len(students) <= _PAGES_AWAITED
+
         def rewrite() -> str:
             try:
-                rewrite_pages(handout, students)
+                # The desk's own gradebook is quicker, but is not for another thread.
+                opened = self._desk.gradebook if is_awaited else gradebook_unlocked(handout.course)
+                with opened as gradebook:
+                    rewrite_pages(gradebook, handout, students)
             except Exception as error:
                 self._log.exception("leaklab could not rewrite a feedback page")
                 return (
@@ -132,7 +137,7 @@ class Service:
                 )
             return ""
 
-        if students is not None and len(students) <= _PAGES_AWAITED:
+        if is_awaited:
             return rewrite()
         self._rewrites.submit(rewrite)
         return ""

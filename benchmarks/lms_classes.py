@@ -80,7 +80,7 @@ def copy_grading(
     notebook = json.loads(graded)
     record = replace(GradingRecord.of(notebook), work=digest_of(saver.handout.submitted(student)))
     notebook["metadata"]["leaklab"]["record"] = record.stored()
-    saver.save_scores(student, record, before, None)
+    saver.save_scores(student, record, before)
     saver.save_notebook(student, json.dumps(notebook).encode())
 
 

@@ -10,24 +10,21 @@ import shutil
 import statistics
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from lms_classes import copy_grading
 from playwright.sync_api import sync_playwright
 from servers import LOCAL_MATHJAX, OFFLINE, PATIENCE, running
 
 from leaklab.course.bank import filled, read_bank, sample_answers
 from leaklab.course.folder import Course
-from leaklab.course.handed_in import digest_of
 from leaklab.course.packaged import copy_course
 from leaklab.course.release import release
 from leaklab.course.tasks import grade_id
 from leaklab.files import write_atomically
-from leaklab.grading.autograded import serialised
 from leaklab.grading.batch import grade
 from leaklab.reports import write_feedback
-from leaklab.scores.record import GradingRecord
 from leaklab.scores.results import results
 from leaklab.scores.saving import Saver
 
@@ -75,10 +72,7 @@ def _copy(saver, original, student, written):
     notebook = json.loads(saver.handout.autograded(original).read_bytes())
     for cell in (cell for cell in notebook["cells"] if grade_id(cell) in written):
         cell["source"] = cell["metadata"]["leaklab"]["text"] = written[grade_id(cell)]
-    record = replace(GradingRecord.of(notebook), work=digest_of(saver.handout.submitted(student)))
-    notebook["metadata"]["leaklab"]["record"] = record.stored()
-    saver.save_scores(student, record, None, None)
-    saver.save_notebook(student, serialised(notebook))
+    copy_grading(saver, student, json.dumps(notebook).encode())
 
 
 def time_ours(page, handout, task, answers):

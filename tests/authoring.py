@@ -4,7 +4,7 @@ import json
 import shutil
 
 from courses import Folder
-from judge import ROOT
+from own_course import ROOT
 
 from leaklab.course.folder import Course
 from leaklab.course.release import release

@@ -9,7 +9,7 @@ import shutil
 import filelock
 import pytest
 from courses import Folder
-from judge import ROOT
+from own_course import ROOT
 from playwright.sync_api import sync_playwright
 
 from leaklab.course.packaged import copy_course

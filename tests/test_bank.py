@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from judge import ASSIGNMENTS, ROOT, autograded_tasks, solutions, trial
+from own_course import ASSIGNMENTS, ROOT, autograded_tasks, solutions, trial
 
 from leaklab.course.bank import read_bank
 

@@ -8,8 +8,8 @@ import sys
 import nbformat
 import pytest
 from awkward import add, twin
-from judge import ASSIGNMENTS, ROOT
 from nbclient import NotebookClient
+from own_course import ASSIGNMENTS, ROOT
 
 from leaklab.course.bank import filled, read_bank
 from leaklab.scores.results import Status

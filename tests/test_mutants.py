@@ -7,8 +7,8 @@ one line as this test prints it, then the reason on an indented line.
 import re
 
 import pytest
-from judge import ASSIGNMENTS, ROOT, autograded_tasks, solutions, verdicts
 from mutate import mutants
+from own_course import ASSIGNMENTS, ROOT, autograded_tasks, solutions, verdicts
 
 TASKS = [
     pytest.param(assignment, task, id=f"{assignment}/{task.id}")

@@ -5,7 +5,7 @@ import re
 import zipfile
 
 import pytest
-from judge import ASSIGNMENTS, ROOT, source
+from own_course import ASSIGNMENTS, ROOT, source
 
 from leaklab.course.points import misstated_points
 from leaklab.course.tasks import (

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 from awkward import add
 from courses import Folder
-from judge import ASSIGNMENTS, ROOT
+from own_course import ASSIGNMENTS, ROOT
 
 from leaklab.course.packaged import files_of
 from leaklab.course.tasks import read_notebook

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from courses import Folder
-from judge import ROOT
+from own_course import ROOT
 from playwright.sync_api import expect, sync_playwright
 from servers import LOCAL_MATHJAX, OFFLINE, PATIENCE
 from serving import serve

@@ -4,8 +4,8 @@ import re
 from textwrap import indent
 
 import pytest
-from judge import ROOT, run, source
 from mutate import mutants
+from own_course import ROOT, run, source
 
 from leaklab.checks import Failure
 from leaklab.checks.answers import SEED_VARIABLE

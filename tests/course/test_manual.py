@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 from courses import Folder
-from judge import ROOT
 from nbgrader.converters import Autograde, GenerateAssignment
+from own_course import ROOT
 from stock import GUIDE, differences, run, scores
 
 from leaklab.course.bank import filled

@@ -6,7 +6,7 @@ import random
 
 import pytest
 from awkward import code, prose, strip
-from judge import ASSIGNMENTS
+from own_course import ASSIGNMENTS
 
 from leaklab.course.release import released_tests
 from leaklab.course.tasks import is_answer

@@ -7,8 +7,8 @@ import warnings
 from dataclasses import dataclass
 
 from IPython.core.interactiveshell import InteractiveShell
-from judge import ROOT, source
 from matplotlib import pyplot
+from own_course import ROOT, source
 from traitlets.config import Config
 
 from leaklab.course.tasks import grade_id, is_answer, marks

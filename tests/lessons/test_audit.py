@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from judge import ROOT, run, run_lesson, solutions, source, verdicts
+from own_course import ROOT, run, run_lesson, solutions, source, verdicts
 from sklearn.model_selection import KFold, cross_val_score
 
 from leaklab.course.bank import read_bank

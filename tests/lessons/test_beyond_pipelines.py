@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from judge import run, run_lesson, solutions
+from own_course import run, run_lesson, solutions
 from sklearn.compose import make_column_transformer
 from sklearn.preprocessing import TargetEncoder
 

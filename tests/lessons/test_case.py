@@ -11,7 +11,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 from calibration import ROOT, calibrate, make, try_leaky_work, wrong
-from judge import run_lesson
+from own_course import run_lesson
 
 SOURCE = ROOT / "source" / "07-case"
 SEEDS = range(3)  # one of each use

@@ -1,7 +1,7 @@
 """01-explore, run with its solutions, shows the figures that the course is built on."""
 
 import pytest
-from judge import ROOT, run, run_lesson
+from own_course import ROOT, run, run_lesson
 
 from leaklab.course.bank import read_bank
 

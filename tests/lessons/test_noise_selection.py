@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from judge import run_lesson, source
+from own_course import run_lesson, source
 from sklearn.feature_selection import SelectKBest
 from sklearn.pipeline import make_pipeline
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from judge import run_lesson, source
+from own_course import run_lesson, source
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsRegressor

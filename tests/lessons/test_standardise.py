@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from judge import ROOT, run, run_lesson
+from own_course import ROOT, run, run_lesson
 
 from leaklab.course.bank import read_bank
 

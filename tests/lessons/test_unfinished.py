@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from judge import ASSIGNMENTS, autograded_tasks, source
+from own_course import ASSIGNMENTS, autograded_tasks, source
 from sitting import cells_of, sit, stub_of
 
 from leaklab.course.tasks import tasks_of

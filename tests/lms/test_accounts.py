@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from courses import Folder
 from downloads import rows, zipped
-from judge import ROOT
+from own_course import ROOT
 
 IS_ROOT = sys.platform == "linux" and os.geteuid() == 0 and shutil.which("useradd")
 pytestmark = [

@@ -1,7 +1,7 @@
 """What a marker's decision does to the gradebook, and how it is kept, refused and taken back."""
 
 import pytest
-from judge import ROOT
+from own_course import ROOT
 from unmarked_class import give, history, marked, marking
 
 from leaklab.course.folder import Course

@@ -5,8 +5,8 @@ import shutil
 import sys
 
 import pytest
-from judge import ROOT
 from nbgrader.apps import NbGraderAPI
+from own_course import ROOT
 from planted_class import GRADED, HIDDEN_INPUT, MEDIAN, SCRIPT, SPIES, centre
 
 from leaklab.course.folder import Course

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 from awkward import add
-from judge import ASSIGNMENTS
+from own_course import ASSIGNMENTS
 
 from leaklab.course.bank import filled
 from leaklab.scores.results import Status

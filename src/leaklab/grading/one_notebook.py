@@ -13,7 +13,7 @@ from leaklab.grading.examiner import Examined, Examiner
 from leaklab.grading.judge import Judge
 from leaklab.grading.rebuild.assemble import Rebuilt, rebuild
 from leaklab.grading.rebuild.choose import choose
-from leaklab.scores.holds import reconciled
+from leaklab.scores.holds import with_holds_placed
 from leaklab.scores.record import GradingRecord, read_record
 from leaklab.scores.saving import Saver
 
@@ -44,11 +44,11 @@ def finish(found: Examined, student: str, stamp: GradingRecord, saver: Saver) ->
         notes=tuple(found.notes),
         versions=tuple(found.versions),
     )
-    path, entry = key.handout.autograded(student), saver.entry(student)
-    before = read_record(path) or stock_record(path, found.judge, record, entry)
-    record = reconciled(key.handout, record, before, entry)
+    path = key.handout.autograded(student)
+    before = read_record(path) or stock_record(path, found.judge, record, saver.entry(student))
+    record = with_holds_placed(key.handout, record)
     notebook = graded_notebook(found.judge, record)
-    saver.save_scores(student, record, before, entry)
+    saver.save_scores(student, record, before)
     saver.save_notebook(student, serialised(notebook))
 
 
@@ -57,9 +57,8 @@ def refuse(key: AnswerKey, problem: str, student: str, stamp: GradingRecord, sav
     before = read_record(key.handout.autograded(student))
     record = replace(stamp, problem=problem)
     if before:
-        kept = tuple(note for note in before.notes if note.kind in ("changed", "override"))
-        record = replace(record, answers=before.answers, scores=before.scores, notes=kept)
-    saver.save_scores(student, replace(record, scores={}), before, saver.entry(student))
+        record = replace(record, answers=before.answers, scores=before.scores)
+    saver.save_scores(student, replace(record, scores={}), before)
     saver.save_notebook(student, serialised(notice_notebook(key, record)))
 
 

@@ -16,9 +16,7 @@ def is_hold(note: Note) -> bool:
     return note.kind in _NEED_A_DECISION or note.kind == "changed"
 
 
-def reconciled(
-    handout: Handout, record: GradingRecord, before: GradingRecord | None, entry: Entry | None
-) -> GradingRecord:
+def with_holds_placed(handout: Handout, record: GradingRecord) -> GradingRecord:
     """Give each holding note its task, and a box for the formgrader to show in pink."""
     owners = {id: task for task in handout.tasks for id in (task.id, *task.points)}
     first = next(iter(record.verdicts), next(iter(record.scores), ""))

@@ -33,13 +33,13 @@ class Saver:
         return read_entries(self.gradebook, self.handout, [student]).get(student)
 
     def save_scores(
-        self, student: str, record: GradingRecord, before: GradingRecord | None, entry: Entry | None
+        self, student: str, record: GradingRecord, before: GradingRecord | None
     ) -> None:
         lock(self.gradebook)
         session = self.gradebook.db.connection()
         if session.scalar(select(api.Student.id).filter_by(id=student)) is None:
             session.execute(insert(api.Student), {"id": student})
-        entry = self.entry(student)  # a marker may have saved since the caller read it
+        entry = self.entry(student)
         if entry or not record.problem:
             owner = self._rows.complete(student, entry)
             if entry and self._marks.carry_over(student, entry, before, record):

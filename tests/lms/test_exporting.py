@@ -246,6 +246,8 @@ def test_another_assignments_worksheet_is_not_filled_by_address(toy):
     files = {"Ann_31_assignsubmission_file/a.ipynb": ""}
     collect(toy, files, "--worksheet", sheet, assignment="other")
     assert "for other in 'Grade'" in toy.leaklab("export", "--sheet", sheet).out
+    assert "worksheet of other" in toy.leaklab("export", "toy", "--sheet", sheet, code=1).err
+    assert not (toy.root / "uploads" / "toy-grades.csv").exists()
     sheet = worksheet(toy, participant(77, "Ann", "ann@x.edu"))
     assert "lists nobody" in toy.leaklab("export", "other", "--sheet", sheet, code=1).err
 

@@ -56,6 +56,12 @@ def test_a_page_says_which_submission_it_is_for(returned, visit):
         assert found[student].record.work[:8] in said and when in said
 
 
+def test_feedback_gives_that_time_in_the_courses_own_zone(returned, tmp_path):
+    folder = returned.copy_to(tmp_path / "course")
+    folder.configure("c.Exchange.timezone = 'America/Chicago'")
+    assert "2026-03-02 at 06:00 CST" in str(notebook_for(folder, "dee"))
+
+
 def test_students_see_the_rubric_only_once_it_is_turned_on(returned, tmp_path):
     folder = returned.copy_to(tmp_path / "course")
 

@@ -305,7 +305,7 @@ def test_a_regrade_request_is_found_changed_adjusted_and_restored(folder, marker
     give(folder, "ada", 1)
     folder.leaklab("feedback", "toy")
     feedback, page = folder.handout("toy").feedback("ada"), marker("/leaklab/mark/toy")
-    write(page, "f", "quill")
+    write(page, "f", "adaezé quill")
     press(page, "Enter")
     assert page.inner_text("#total") == "5 / 8"
     page.click("[data-task=spread] a")

@@ -71,6 +71,20 @@ def test_a_confirmed_score_does_not_hide_the_point_that_a_loosened_test_gives(fo
     assert (extremes.points, extremes.overridden, found["hal"].score) == (1, False, 8)
 
 
+def test_part_marks_are_held_once_a_loosened_test_gives_more(toy):
+    toy.hand_in("ann", "toy", toy.solved("toy", extremes="extremes = [150, 201]"))
+    toy.leaklab("grade")
+    give(toy, "ann", 2)
+    give(toy, "ann", 0.5, task="extremes")
+    assert toy.results("toy")["ann"].score == 7.5
+    edit_source(toy, "(extremes, [150, 200])", "(extremes, [150, 200], atol=2)")
+    toy.leaklab("release", "toy")
+    assert "hides an automatic score that is now 1" in toy.leaklab("grade").out
+    assert toy.results("toy")["ann"].status is Status.NEEDS_REVIEW
+    give(toy, "ann", 0.75, task="extremes")
+    assert toy.results("toy")["ann"].score == 7.75
+
+
 @pytest.mark.parametrize("student", ["jo", "kim"])
 def test_a_score_or_a_comment_and_extra_credit_are_held_for_a_changed_answer(
     regraded, found, student

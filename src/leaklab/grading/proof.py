@@ -154,4 +154,7 @@ def _misjudged(key: AnswerKey, task: Task, sample: Sample, trial: Trial) -> str:
 
 def _refuse_strays(ids: set[str], folder: Path) -> None:
     if ids:
-        raise UserError(f"{folder} has samples for {min(ids)!r}, but no answer cell has that id.")
+        raise UserError(
+            f"{folder} has samples for {', '.join(map(repr, sorted(ids)))}, but no answer cell "
+            "has that id. Rename or delete each such file."
+        )

@@ -8,10 +8,11 @@ from difflib import get_close_matches
 from nbgrader import api
 
 from leaklab.course.folder import Assignment, Handout
+from leaklab.course.zones import time_zone
 from leaklab.errors import UserError
 from leaklab.lms.identity import Person
 from leaklab.lms.roster import Roster
-from leaklab.lms.times import read_deadline, time_zone
+from leaklab.lms.times import read_deadline
 from leaklab.reports.feedback import write_pages
 from leaklab.scores.extensions import Deadlines, read_deadlines, save_deadlines
 from leaklab.scores.results import Result, results

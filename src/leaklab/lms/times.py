@@ -3,9 +3,8 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from leaklab.course.folder import Course
+from leaklab.course.zones import zone_named
 from leaklab.errors import UserError
 
 # Nothing like 01/02/2026 is here: it could be either month.
@@ -33,12 +32,6 @@ def read_time(text: str) -> datetime | None:
     return None
 
 
-def time_zone(course: Course) -> ZoneInfo | None:
-    """None if the course sets none."""
-    name = course.config.Exchange.get("timezone")
-    return None if name is None else _zone(name, "c.Exchange.timezone")
-
-
 def read_deadline(text: str, zone: tzinfo | None) -> datetime:
     """A time that a person typed, in UTC. It is read in `zone`, unless it names its own."""
     written = _DEADLINE.fullmatch(text.strip())
@@ -50,7 +43,7 @@ def read_deadline(text: str, zone: tzinfo | None) -> datetime:
     if (weekday := _WEEKDAY.match(clock)) and weekday[1].title() != f"{time:%a}":
         raise UserError(f"{text!r} contradicts itself: {time:%Y-%m-%d} is a {time:%A}.")
     if named:
-        zone = _zone(named, "The time zone") if "/" in named else UTC
+        zone = zone_named(named, "The time zone") if "/" in named else UTC
     elif offset:
         zone = datetime.strptime(offset, "%z").tzinfo
     if zone is None:
@@ -61,10 +54,3 @@ def read_deadline(text: str, zone: tzinfo | None) -> datetime:
     # When the clocks change, a time can have two meanings. The later costs nobody.
     meanings = (time.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
     return max(meanings).replace(tzinfo=None)
-
-
-def _zone(name: str, setting: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError, TypeError):
-        raise UserError(f"{setting} is {name!r}. Give a name such as 'America/Chicago'.") from None

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import combining, normalize
 
 from jinja2 import ChoiceLoader, PackageLoader
 from sqlalchemy.exc import DatabaseError
@@ -108,11 +109,12 @@ def _questions(visit: Visit) -> Iterator[Question]:
 
 def _student(visit: Visit) -> tuple[str, dict[str, Any]]:
     handout, wanted = visit.piles[0].handout, visit.where.find
-    known, words = students_of(visit.gradebook, handout), plain(wanted).replace(",", " ").split()
+    known = students_of(visit.gradebook, handout)
+    words = _as_typed(wanted).replace(",", " ").split()
     found = [student for student in known if student.id == wanted] or [
         student
         for student in known
-        if all(word in plain(" ".join(filter(None, vars(student).values()))) for word in words)
+        if all(word in _as_typed(" ".join(filter(None, vars(student).values()))) for word in words)
     ]
     if len(found) != 1:
         return "found.html", {"found": found[:_MOST_FOUND], "count": len(found)}
@@ -133,6 +135,11 @@ def _student(visit: Visit) -> tuple[str, dict[str, Any]]:
         "sight_of": sight_of,
         "given_to": given_to,
     }
+
+
+def _as_typed(text: str) -> str:
+    """A marker's keyboard may have no accents."""
+    return "".join(c for c in normalize("NFKD", plain(text)) if not combining(c))
 
 
 templates.globals = {**templates.globals, "handle_of": handle_of}

@@ -60,7 +60,7 @@ def _ideas(page: Told) -> Iterator[str]:
         yield f"### {idea.section} ({counted(idea.lost, 'point')} lost)"
         for each in idea.tasks:
             hint = (each.named or each.mistakes)[0].hint if each.mistakes else each.badge[1] + "."
-            yield f"**{each.task.title}:** {hint}"
+            yield f"**{each.task.title}** – {hint}"
 
 
 def _task(each: Progress, page: Told) -> Iterator[str]:

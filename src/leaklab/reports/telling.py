@@ -6,11 +6,13 @@ They get no Result: its record holds the notes, which are for staff.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 
 from leaklab.course.folder import Handout
 from leaklab.course.handed_in import timestamp_of
 from leaklab.course.settings import Marking
 from leaklab.course.tasks import HEADING, is_answer
+from leaklab.course.zones import time_zone
 from leaklab.errors import Unreadable
 from leaklab.reports.pages import counted, number_text
 from leaklab.reports.progress import Progress, State, progress_of
@@ -99,7 +101,8 @@ def _submission(handout: Handout, result: Result) -> str:
     number = f" {result.record.work[:8]}" if result.record and not result.is_resubmitted else ""
     if when is None:
         return f"For submission{number}. The time that it was handed in was not recorded."
-    return f"For submission{number}, handed in on {when:%Y-%m-%d at %H:%M} UTC."
+    when = when.replace(tzinfo=UTC).astimezone(time_zone(handout.course) or UTC)
+    return f"For submission{number}, handed in on {when:%Y-%m-%d at %H:%M %Z}."
 
 
 def _sums(result: Result, earned: float, unmarked: float) -> Iterator[str]:

@@ -96,7 +96,10 @@ def concerns_of(task: Task, record: GradingRecord, given: Given) -> Iterator[Not
             now = record.scores.get(id)
             if now is not None and now not in (score, given.automatic.get(id)):
                 text = f"an override of {score:g} hides an automatic score that is now {now:g}."
-                yield Note("override", f"{task.title}: {text}", task.id, id)
+                # An older mark that has come to cost the student points is no longer evidence.
+                is_held = now > score and id in given.automatic
+                text = f"{task.title}: {text}"
+                yield Note("changed" if is_held else "override", text, task.id, id)
 
 
 def _box(task: Task) -> str:

@@ -59,8 +59,8 @@ class Note:
     trouble   a guide or this machine may be at fault; the score waits for a person
     limit     a cell hit a limit or ended the kernel
     overtime  the notebook ran out of time, so tests went unrun; the score waits for a person
-    changed   an answer changed after it was marked; the mark waits for a person
-    override  a mark by hand hides an automatic score that has changed
+    changed   an answer changed, or its test gave more, after it was marked; the mark waits
+    override  a mark by hand is above an automatic score that has changed
 
     The last two are not stored: `holds.concerns_of` works them out from the history of marks.
     """

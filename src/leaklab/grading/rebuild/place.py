@@ -93,7 +93,7 @@ class Placing:
         texts = [each.as_code for each in (chosen, *rivals[::-1], *others[::-1])]
         self.versions[place] = texts
         if len({statements_of(each.as_code) or each.text for each in rivals}) > 1:
-            self._guess(place, "there are several different answers; the last is graded")
+            self._guess(place, "there are several different answers; the bottom one is graded")
         elif len(rivals) > 1:
             self._repair(place, "the answer cell was duplicated")
         if chosen not in near:

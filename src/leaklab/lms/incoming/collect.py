@@ -10,6 +10,7 @@ from pathlib import Path
 
 from leaklab.course.folder import Assignment
 from leaklab.course.handed_in import is_notebook
+from leaklab.course.zones import time_zone
 from leaklab.errors import UserError
 from leaklab.lms.incoming.credit import Credited, credit
 from leaklab.lms.incoming.download import open_download
@@ -22,7 +23,6 @@ from leaklab.lms.origin import Origin, origins
 from leaklab.lms.roster import Roster, placeholder
 from leaklab.lms.sheets import read_sheet
 from leaklab.lms.systems import Lms
-from leaklab.lms.times import time_zone
 
 
 @dataclass(frozen=True)

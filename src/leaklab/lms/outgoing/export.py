@@ -8,7 +8,7 @@ from leaklab.course.folder import Course
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
 from leaklab.lms.outgoing.feedback import Packed, pack_feedback
-from leaklab.lms.outgoing.fill import Filled, fill, for_upload, is_for
+from leaklab.lms.outgoing.fill import Filled, fill, for_upload, work_listed
 from leaklab.lms.outgoing.grades import DEFAULT_FILE, GradesExport, write_grades
 from leaklab.lms.outgoing.ledger import Ledger, settle
 from leaklab.lms.outgoing.target import check_target
@@ -65,8 +65,13 @@ def _belonging(sheet: Sheet, begun: list[Ledger], column: str | None) -> list[Le
     """The assignments to fill in. A Moodle worksheet is for just one."""
     if not begun:
         raise UserError("No work has been collected, so there is nothing to fill in.")
-    if sheet.lms is Lms.MOODLE and len(begun) > 1:
-        begun = [each for each in begun if is_for(sheet, each)] or begun
+    if sheet.lms is Lms.MOODLE:
+        # Moodle numbers students anew for each assignment. By address, any worksheet would fit.
+        listed = {a.name: work_listed(sheet, a) for a in begun[0].assignment.course.assignments()}
+        own = max(listed, key=listed.__getitem__)
+        begun = [each for each in begun if listed[each.assignment.name] == listed[own]]
+        if not begun:
+            raise UserError(f"{sheet.path} is the worksheet of {own}, going by its numbers.")
     if len(begun) > 1 and (column or sheet.lms is Lms.MOODLE):
         raise _name_one(begun)
     return begun

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from leaklab.course.folder import Assignment
 from leaklab.errors import UserError
 from leaklab.lms.identity import MEMBER, Person
+from leaklab.lms.origin import origins
 from leaklab.lms.outgoing.columns import Column, canvas_assignments, find_column
 from leaklab.lms.outgoing.ledger import Account, Ledger
 from leaklab.lms.owners import Disagreement, Owners
@@ -67,10 +69,11 @@ def for_upload(sheet: Sheet) -> bytes:
     return (replace(sheet, separator=",") if is_refused else sheet).serialised()
 
 
-def is_for(sheet: Sheet, ledger: Ledger) -> bool:
-    """Whether the LMS's own ids tie the sheet to this assignment."""
-    matched = (each for accounts in _match(sheet, ledger)[0].values() for each in accounts)
-    return any(each.origin and each.origin.lms == sheet.lms for each in matched)
+def work_listed(sheet: Sheet, assignment: Assignment) -> int:
+    """How much of an assignment's work came under one of the sheet's own ids."""
+    keys = {person.key for person, _ in sheet.students}
+    collected = (origin for origin in origins(assignment).values() if origin.lms == sheet.lms)
+    return sum(origin.key.removeprefix(MEMBER) in keys for origin in collected)
 
 
 def _match(sheet: Sheet, ledger: Ledger) -> tuple[dict[str, list[Account]], list[tuple[str, str]]]:

@@ -9,9 +9,9 @@ from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 
 from leaklab.course.folder import Assignment
+from leaklab.course.zones import time_zone
 from leaklab.lms.origin import Origin
 from leaklab.lms.systems import Lms
-from leaklab.lms.times import time_zone
 from leaklab.scores.extensions import read_deadlines
 from leaklab.scores.totals import Total
 

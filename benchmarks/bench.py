@@ -18,8 +18,8 @@ from pathlib import Path
 import pandas as pd
 import psutil
 from classes import hand_in, leave_to_stock, new_course
-from lms_classes import canvas_sheet, canvas_zip
-from timing import timed, timed_together, timed_with_memory
+from lms_classes import canvas_id, canvas_sheet, canvas_zip
+from timing import timed, timed_with_memory
 
 import leaklab
 from leaklab.course.bank import filled
@@ -47,12 +47,9 @@ def heading(title: str, *columns: str) -> None:
     row("---", *["--:"] * (len(columns) - 1))
 
 
-def scores(*folders: Path) -> set[tuple]:
-    found = set()
-    for folder in folders:
-        with closing(sqlite3.connect(folder / "gradebook.db")) as gradebook:
-            found |= set(gradebook.execute(SCORES))
-    return found
+def scores(folder: Path) -> set[tuple]:
+    with closing(sqlite3.connect(folder / "gradebook.db")) as gradebook:
+        return set(gradebook.execute(SCORES))
 
 
 def copied(base: Path, name: str, *settings: str) -> Path:
@@ -72,27 +69,18 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
 
     stock = copied(base, "stock")
     leave_to_stock(stock)
-    # Each process has a gradebook of its own, as a shared one can abort stock on a lock.
-    shares = [copied(stock, f"share-{core}") for core in range(CORES)]
     stock_seconds = timed(stock, *autograde)
     heading(f"Grading {count} notebooks", "Way", "Seconds", "Times faster", "Scores unlike stock's")
     row("stock `nbgrader autograde`", f"{stock_seconds:.1f}", "1.0", "")
 
-    def report(way: str, seconds: float, *folders: Path) -> float:
-        unlike = sorted({each[:3] for each in scores(stock) ^ scores(*folders)})
+    def report(way: str, seconds: float, folder: Path) -> float:
+        unlike = sorted({each[:3] for each in scores(stock) ^ scores(folder)})
         differing = f"{len(unlike)} of {len(scores(stock))}"
         row(way, f"{seconds:.1f}", f"{stock_seconds / seconds:.1f}", differing)
         for each in unlike:
             print("differs:", *each, file=sys.stderr)
         return seconds
 
-    for core, share in enumerate(shares):
-        for number, student in enumerate(sorted((share / "submitted").iterdir())):
-            if number % CORES != core:
-                shutil.rmtree(student)
-    split = report(
-        "stock, a process a core", timed_together(shares, *autograde, **ONE_THREAD), *shares
-    )
     ours = copied(base, "ours")
     seconds = report("`leaklab grade`", timed(ours, GRADE), ours)
     handed = copied(base, "handed-over")
@@ -100,10 +88,7 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
     alone = [sys.executable, Path(__file__).resolve().with_name("cells_alone.py")]
     limit = float(subprocess.check_output(alone, cwd=base, env=os.environ | ONE_THREAD)) / CORES
     row("the limit: cells alone ÷ cores", f"{limit:.1f}", f"{stock_seconds / limit:.1f}", "")
-    print(
-        f"\n`leaklab grade` is {split / seconds:.1f} times faster than stock on every core, and "
-        f"takes {seconds / limit:.2f} times the limit."
-    )
+    print(f"\n`leaklab grade` takes {seconds / limit:.2f} times the limit.")
 
     heading(f"Feedback on {count} notebooks", "Way", "Seconds", "Times faster")
     stock_seconds = timed(stock, *feedback)
@@ -189,11 +174,12 @@ def commands(work: Path, options: argparse.Namespace) -> None:
         "due": ["due", name, "2030-01-31 17:00 UTC"],
         "collect": ["collect", name, "download.zip"],
         "grade": ["grade", name],
-        "mark --sheets": ["mark", name, "--sheets", "ann,bo"],
+        "mark --sheets": ["mark", name, "--sheets", "ann"],
         "mark --import": ["mark", name, "--import", f"marking/{name}-ann.csv"],
         "feedback": ["feedback", name],
         "report": ["report", name],
-        "export": ["export"],
+        "due --student": ["due", name, "+2d", "--student", canvas_id(0)],
+        "export --tasks": ["export", "--tasks"],
         "export --sheet": ["export", name, "--sheet", "sheet.csv"],
     }
     seconds = {label: [] for label in lines}

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -14,20 +13,14 @@ import psutil
 ACTIVATED = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
-def timed(folder: Path, *commands: list[str], **variables: str) -> float:
+def timed(folder: Path, *commands: list[str]) -> float:
     """Wall seconds for the commands, one after another."""
     start = time.perf_counter()
     for command in commands:
-        done = subprocess.run(command, cwd=folder, env=ACTIVATED | variables, capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=ACTIVATED, capture_output=True)
         if done.returncode:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr.decode()[-3000:]}")
     return time.perf_counter() - start
-
-
-def timed_together(folders: list[Path], *commands: list[str], **variables: str) -> float:
-    """Wall seconds for the commands in all of the folders at once."""
-    with ThreadPoolExecutor(len(folders)) as pool:
-        return max(pool.map(lambda folder: timed(folder, *commands, **variables), folders))
 
 
 def timed_with_memory(folder: Path, command: list[str]) -> tuple[float, float]:

@@ -112,6 +112,7 @@ def summary(result):
     return result.status, result.record.scores, result.record.verdicts, result.record.notes
 
 
+@pytest.mark.slow
 def test_nbgrader_autograde_agrees(graded, outcomes, toy):
     toy.configure(*LIMITS)
     shutil.copytree(graded.root / "submitted", toy.root / "submitted")

@@ -113,6 +113,7 @@ def test_only_the_scratch_folder_is_within_reach(toy, user, abi):
     assert allowed_attempts(toy, become(user)) == {"own"}
 
 
+@pytest.mark.slow
 def test_the_opt_out_grades_alike_and_shows_that_each_attempt_could_succeed(toy):
     toy.configure("c.Grading.confine = False")
     assert allowed_attempts(toy, []) == ATTEMPTS.keys() - ALWAYS_DENIED | {"own"}

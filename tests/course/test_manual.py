@@ -42,7 +42,8 @@ def adopt(stock):
     return ours
 
 
-@pytest.mark.parametrize("student", ["hacker", pytest.param("bitdiddle", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("student", ["hacker", "bitdiddle"])
 def test_a_graded_nbgrader_course_keeps_its_scores_marks_and_comments(
     tmp_path, empty_gradebook, student
 ):

@@ -127,7 +127,7 @@ def test_a_notebook_with_no_task_is_rebuilt(handouts):
 
 @pytest.mark.parametrize("student", ["bitdiddle", "hacker"])
 @pytest.mark.parametrize("name", ["problem1", "problem2"])
-def test_nbgraders_example_submissions_keep_their_answers(student, name, handouts):
+def test_nbgraders_example_submissions_need_no_person(student, name, handouts):
     handout, folder = handouts[name], EXAMPLES / "submitted" / student / "ps1"
     shutil.copytree(folder, handout.submitted(student))
     chosen = choose(handout, student, 100)
@@ -135,9 +135,7 @@ def test_nbgraders_example_submissions_keep_their_answers(student, name, handout
     cells = json.loads((folder / f"{name}.ipynb").read_bytes())["cells"]
     typed = ["".join(each["source"]).strip() for each in filter(is_answer, cells)]
     assert [part.text for part in result.parts if part.role == "answer"] == typed
-    held = [note.task for note in chosen.notes + result.notes if note.kind != "repair"]
-    # That answer is blank, and the notebook's header has words that the course's has not.
-    assert held == ["sum_of_squares_application"] * ((student, name) == ("bitdiddle", "problem1"))
+    assert [note for note in chosen.notes + result.notes if note.kind != "repair"] == []
     assert result.doubts == {}
 
 

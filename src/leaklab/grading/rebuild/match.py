@@ -139,8 +139,8 @@ def _added(key: AnswerKey, place: int, piece: Piece, after: int) -> Work:
         released = set(statements_of(cell["source"]))
         new = [statement for statement in statements_of(text) if statement not in released]
         return Work(True, "\n".join(new), after, mended=INSIDE)
-    released = {line.strip() for line in cell["source"].splitlines()} - {""}
-    new = [line for line in text.splitlines() if line.strip() not in released]
+    released = {"".join(line.split()) for line in cell["source"].splitlines()} - {""}
+    new = [line for line in text.splitlines() if "".join(line.split()) not in released]
     return Work(piece.is_code, "\n".join(new).lstrip("\n").rstrip(), after, mended=INSIDE)
 
 

@@ -28,6 +28,7 @@ test-slow: setup
 
 bench: setup
 	$(BIN)/python benchmarks/bench.py $(ARGS)
+	$(if $(findstring --only,$(ARGS)),,$(BIN)/python benchmarks/marking.py --feedback)
 
 # Needs uv. The lock holds names and versions only.
 lock:

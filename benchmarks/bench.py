@@ -23,6 +23,7 @@ from timing import timed, timed_with_memory
 
 import leaklab
 from leaklab.course.bank import filled
+from leaklab.sandbox.container import ENGINES
 
 CORES = len(os.sched_getaffinity(0))
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -101,6 +102,9 @@ def against_stock(work: Path, options: argparse.Namespace) -> None:
 
 
 def container(work: Path, options: argparse.Namespace) -> None:
+    if not any(map(shutil.which, ENGINES)):
+        print("\nThe container is not timed: neither Podman nor Docker is installed.")
+        return
     base = work / "uncontained"
     hand_in(new_course(base), options.students, options.seed)
     settings = ["c.Grading.landlock_abi = 0"]
@@ -200,7 +204,7 @@ def commands(work: Path, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    functions = (against_stock, container, assignments_apart, scaling, runaway, commands)
+    functions = (against_stock, assignments_apart, scaling, runaway, commands, container)
     parts = {part.__name__: part for part in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -14,11 +14,10 @@ from leaklab.course.draft import model_answers
 from leaklab.course.folder import Course
 from leaklab.course.settings import Grading
 from leaklab.course.tasks import (
-    grade_id,
-    is_test,
     marks,
     read_notebook,
     tasks_of,
+    tests_in,
 )
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.trial import Trials
@@ -83,9 +82,7 @@ def _trials():
 @cache
 def _key(assignment):
     (handout,) = Course.open(ROOT).assignments([assignment])[0].handouts
-    return AnswerKey.of(
-        handout, {grade_id(c): c["source"] for c in handout.source["cells"] if is_test(c)}
-    )
+    return AnswerKey.of(handout, tests_in(handout.source))
 
 
 def trial(assignment, answers, tasks, seed=0):

@@ -56,6 +56,11 @@ def is_test(cell: Cell) -> bool:
     return bool(marks(cell).get("grade")) and not is_answer(cell)
 
 
+def answers_in(notebook: Notebook) -> dict[str, str]:
+    """Each answer cell's text, by task id."""
+    return {grade_id(cell): cell["source"] for cell in notebook["cells"] if is_answer(cell)}
+
+
 def tests_in(notebook: Notebook) -> dict[str, str]:
     """Each test cell's text, by grade id."""
     return {grade_id(cell): cell["source"] for cell in notebook["cells"] if is_test(cell)}

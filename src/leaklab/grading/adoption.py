@@ -3,10 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from leaklab.course.tasks import grade_id, is_answer, read_notebook
+from leaklab.course.tasks import answers_in, read_notebook
 from leaklab.grading.judge import Judge
 from leaklab.scores.gradebook import Entry
-from leaklab.scores.record import GradingRecord
+from leaklab.scores.record import DAMAGE, GradingRecord
 
 
 def stock_record(
@@ -16,8 +16,8 @@ def stock_record(
     if entry is None:
         return None
     then = {}
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        then = {grade_id(c): c["source"] for c in read_notebook(path)["cells"] if is_answer(c)}
+    with suppress(*DAMAGE):
+        then = answers_in(read_notebook(path))
     now = {part.task: part.text for part in judge.parts if part.role == "answer"}
     same = {task for task in then.keys() & now.keys() if then[task].split() == now[task].split()}
     if not same:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from leaklab.course.folder import Handout
 from leaklab.course.regions import Regions
-from leaklab.course.tasks import Cell, Task, grade_id, is_answer
+from leaklab.course.tasks import Cell, Task, answers_in, grade_id, is_answer
 from leaklab.grading.code import read_code
 
 
@@ -115,7 +115,7 @@ class AnswerKey:
     @cached_property
     def model_answers(self) -> dict[str, str]:
         """The source's answer cells by task id. A written one holds its mark scheme too."""
-        return {grade_id(c): c["source"] for c in self.handout.source["cells"] if is_answer(c)}
+        return answers_in(self.handout.source)
 
     @cached_property
     def deliverables(self) -> dict[str, frozenset[str]]:

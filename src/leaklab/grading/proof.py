@@ -54,19 +54,20 @@ class Prover(ExitStack):
 
     def judge_samples(self, draft: Draft, folder: Path) -> list[Judged]:
         """Each sample takes the place of one answer in the solution."""
-        running, unclaimed = [], read_bank(folder)
+        bank = read_bank(folder)
+        running, unclaimed = [], set(bank)
         for handout in draft.assignment.handouts:
             key, solved = AnswerKey.of(handout, draft.tests(handout)), solution(handout)
             tasks = {task.id: task for task in handout.tasks if task.has_answer}
             own = read_bank(folder / handout.name)
             _refuse_strays(own.keys() - tasks.keys(), folder / handout.name)
-            for id, samples in (read_bank(folder) | own).items():
+            for id, samples in (bank | own).items():
                 if id in tasks:
-                    unclaimed.pop(id, None)
+                    unclaimed.discard(id)
                     for each in samples if _automatic(key, tasks[id]) else ():
                         trial = self._start(key, filled(solved, {id: each.text}), only={id})
                         running.append((key, tasks[id], each, trial))
-        _refuse_strays(set(unclaimed), folder)
+        _refuse_strays(unclaimed, folder)
         return [
             Judged(task.id, sample, _misjudged(key, task, sample, trial.result()))
             for key, task, sample, trial in tqdm(running, leave=False, disable=None, unit="answer")

@@ -11,10 +11,10 @@ from nbgrader import api
 
 from leaklab.course.folder import Assignment, Handout
 from leaklab.course.handed_in import digest_of
-from leaklab.course.tasks import Task
+from leaklab.course.tasks import Task, answers_in
 from leaklab.errors import UserError
 from leaklab.marking.ordering import alike_together
-from leaklab.reports.shown import Block, Shown, shown_in, stubs_of
+from leaklab.reports.shown import Block, Shown, shown_in
 from leaklab.scores.decisions import given_to, holds_on
 from leaklab.scores.gradebook import Entry, read_entries
 from leaklab.scores.history import Given, changes, newest_id
@@ -97,7 +97,7 @@ class Pile:
         self._cards: dict[str, dict[Group, Card]] = {}  # by task, in order
         self._regrouped: set[str] = set()  # tasks, since the last change
         self._groups: dict[str, dict[str, Group | None]] = defaultdict(dict)
-        self._stubs = stubs_of(handout)
+        self._stubs = answers_in(handout.release)
         self._handles: dict[str, str] = {}
         self._written = [task for task in handout.tasks if task.by_hand]
 

@@ -9,7 +9,7 @@ from typing import Literal
 from nbconvert.filters import strip_ansi
 
 from leaklab.course.folder import Handout
-from leaklab.course.tasks import Cell, grade_id, is_answer, read_notebook
+from leaklab.course.tasks import Cell, answers_in, grade_id, read_notebook
 from leaklab.markup import PICTURE
 
 _LONGEST_TEXT, _MOST_LINES = 3000, 40  # of one output
@@ -31,7 +31,9 @@ class Shown:
 
 
 def shown_by_task(handout: Handout, student: str) -> dict[str, Shown]:
-    return shown_in(stubs_of(handout), read_notebook(handout.autograded(student))["cells"])
+    return shown_in(
+        answers_in(handout.release), read_notebook(handout.autograded(student))["cells"]
+    )
 
 
 def shown_in(
@@ -54,11 +56,6 @@ def shown_in(
             errors = (output["evalue"] for output in cell["outputs"] if "evalue" in output)
             work.complaints.extend(Block("error", _clipped(error)) for error in errors)
     return found
-
-
-def stubs_of(handout: Handout) -> dict[str, str]:
-    """What each answer cell holds as it is released, by task id."""
-    return {grade_id(cell): cell["source"] for cell in handout.release["cells"] if is_answer(cell)}
 
 
 def errors_of_tests(handout: Handout, student: str, task: str) -> list[Block]:

@@ -19,6 +19,8 @@ from authoring import (
     written,
 )
 
+from leaklab.course.regions import Regions
+from leaklab.course.spoilers import spoilers_in_notebook
 from leaklab.course.staged_release import model_answers
 from leaklab.course.tasks import read_notebook
 from leaklab.errors import UserError
@@ -26,6 +28,14 @@ from leaklab.errors import UserError
 MARKED = "def f():\n    ### BEGIN SOLUTION\n    return 'zebra'\n    ### END SOLUTION\n"
 LONG = "\n".join(f"zebra_{n} = sum(range({n})) + len('stripes')" for n in range(4))
 PICTURE = {"image/png": "emVicmE="}
+RATE = "rate = table['zebra'].mean()"
+SQUARES = "def squares(n):\n    ### BEGIN SOLUTION\n    return [i**2 for i in n]\n### END SOLUTION"
+TASKS = [
+    answer("long", LONG),
+    answer("rate", RATE),
+    cell("code", SQUARES, "squares", solution=True),
+    *counting(),
+]
 QUESTION = prose("### Task 2. Explain (2 points)\n\nWhy is it three?")
 
 
@@ -34,6 +44,13 @@ def zipped(name, text):
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(name, text)
     return buffer.getvalue()
+
+
+def problems(desk, cells):
+    """Quicker than a release."""
+    desk.write("hw.ipynb", cells)
+    (handout,) = desk.assignment.handouts
+    return list(spoilers_in_notebook(handout, Regions.of(handout.course.config)))
 
 
 def handed_out(desk, *steps):
@@ -75,6 +92,42 @@ def test_a_file_that_gives_answers_away_is_refused_by_name(desk, name, content):
     with pytest.raises(UserError, match=f"{name}.*private/"):
         desk.publish()
     assert not (desk.root / "release").exists()
+
+
+def test_files_of_answers_are_found_by_name_or_by_content(desk):
+    files = {
+        "answers.txt": "1. B",
+        "key.csv": "q1,B",
+        "hw1-Answers.pdf": "%PDF",
+        "keys/one.txt": "B",
+        "sol.py": "count = 3",  # which the notebook imports
+        "answer.csv": "3",  # which the solution writes
+        "correct_answers.csv": "3",  # which only a hidden test reads
+        "notes.txt": "Answer key for homework 1\n\n1. B",
+        "helper.py": "def squares(n):  # tried\n    print(n)\n    return [i ** 2 for i in n]",
+        "scratch.py": LONG.replace("\n", "  # again\n"),
+        "otter.py": "x = 6 * 7  # SOLUTION",
+    }
+    saving = [answer("save", "table.to_csv('answer.csv')"), given("import sol")]
+    tests = scored("t", hidden("open('correct_answers.csv')"))
+    desk.write("hw.ipynb", [*TASKS, *saving, tests])
+    for name, text in files.items():
+        desk.write(name, text)
+    with pytest.raises(UserError) as refused:
+        desk.publish()
+    lines = str(refused.value).splitlines()[1:]
+    assert [name for name in files if not any(f" {name} " in line for line in lines)] == []
+    assert all("private/" in line for line in lines)
+
+
+def test_data_that_is_only_named_like_answers_is_released(desk):
+    files = ["survey_answers.csv", "answers.csv", "key.txt", "api_key.txt", "keys/a", "rubric.md"]
+    uses = [prose("Decode it with `key.txt`."), answer("load", "read('answers.csv', 'keys/a')")]
+    desk.write("hw.ipynb", [*TASKS, *uses, prose("<!-- ![](old.png) -->")])
+    for name in (*files, "old.png"):
+        desk.write(name, "solutions,ph\n1,7")
+    desk.write("helper.py", f"def summary(table):\n    {RATE}")
+    assert desk.publish().files == sorted([*files, "old.png", "helper.py", "hw.ipynb"])
 
 
 def test_a_link_into_private_is_refused(desk):
@@ -154,6 +207,82 @@ def test_secrets_in_their_proper_places_are_cleared(desk, harmless):
     assert PICTURE["image/png"] not in text
 
 
+def test_comments_in_markdown_are_emptied_and_those_shown_as_code_stay(desk):
+    code = "Write `<!-- a -->`, or:\n\n```html\n<!-- b -->\n```\n"
+    region = "<!-- BEGIN SOLUTION -->\nzebra\n<!-- END SOLUTION -->"
+    cells = [
+        prose("Why? <!-- TODO --> Say. <!-- Model answer:\n\n`zebra` -->"),
+        prose(f"{code}<!-- zebra -->\n\n[//]: # (zebra)\n\n<!-- zebra, never closed"),
+        prose("A lone ` here.\n\n<!-- zebra -->\n\nAnd ` here."),
+        task_cell("drawn", f"## Draw it <!-- zebra{SCHEME} -->\nOn paper."),
+        written("why", f"<!-- 1 point for zebra -->\nBecause\n{region}"),
+    ]
+    desk.write("hw.ipynb", [*cells, *counting()])
+    desk.publish()
+    assert not any(b"zebra" in text for text in handed_out(desk, "release").values())
+    first, second, _, drawn, why = [c["source"] for c in desk.released_cells().values()][:5]
+    assert first == "Why? <!-- --> Say. <!-- -->"
+    assert second.startswith(code)
+    assert drawn.split() == ["##", "Draw", "it", "On", "paper."]
+    assert why.endswith("Because\nYOUR ANSWER HERE")
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        cell("code", "x = 6 * 7 # SOLUTION"),
+        given("x = 6 * 7 #SOLUTION NO PROMPT", "t"),
+        cell("code", f"{MARKED}x = f()  # SOLUTION", "t", solution=True),
+        cell("code", "# BEGIN SOLUTION NO PROMPT\nx = 42\n# END SOLUTION"),
+        given("# SOLUTION\nx = 42", "t"),
+        scored("t", "# HIDDEN\nassert x == 42"),
+        cell("code", "## Hidden Test ##\nx == 42"),
+        cell("code", "## Ignore ##\nx = 42"),
+        prose("_SOLUTION:_ You get 42."),
+        prose("Why?\n\n**Solution:** It is 42."),
+        prose("<strong>Solution</strong>\n\nIt is 42."),
+        prose("**Rubric:**\n- 2 points: says 42."),
+        cell("code", "# Solution\nx = 42"),
+        cell("code", "count = 3"),
+        cell("code", f"{RATE}  # again\nprint(rate)"),
+        cell("code", "def squares(n):\n    'Old.'\n    return [i ** 2 for i in n]"),
+        cell("code", "# " + LONG.replace("\n", "\n# ")),
+        cell("raw", LONG),
+        prose(f"```python\n{LONG}\n```"),
+    ],
+)
+def test_a_marked_labelled_or_copied_solution_is_refused_by_cell(desk, secret):
+    (problem,) = problems(desk, [*TASKS, secret])
+    assert problem.startswith(("cell 6 ", "the cell 't' "))
+
+
+def test_a_copied_hidden_test_or_mark_scheme_is_refused(desk):
+    test = LONG.replace("zebra_", "assert zebra_").replace("=", "==")
+    cells = [scored("t", hidden(test)), written("why", f"So.{SCHEME.replace('says', LONG)}")]
+    copies = [cell("code", test), prose(f"- 2 points: {LONG} zebra.")]
+    assert len(problems(desk, [*counting(), *cells, *copies])) == 2
+
+
+def test_ordinary_cells_beside_an_answer_are_not_taken_for_solutions(desk):
+    harmless = [
+        prose("**Solution:**"),
+        prose("**SOLUTION:** *Your answer here*"),
+        prose("**Problem:** values are missing.\n\n**Solution:** impute them. Write that below."),
+        prose("For example, 1 + 1.\n\n**Answer:** 2"),
+        prose("## Rubric\n\n- 2 points: the code is readable."),
+        prose("# SOLUTION CHEMISTRY\n\nSalt dissolves."),
+        cell("code", "x = solve(a, b)  # solution"),
+        cell("code", "# HIDDEN\nimport numpy"),
+        cell("code", "count = 30\nprint(count)"),
+        cell("code", "x = 6 * 7 # SOLUTION", "whole", solution=True),
+        cell("code", f"# SOLUTION\n{MARKED}", "headed", solution=True),
+        scored("t", f"# HIDDEN TESTS\n{hidden('assert x')}"),
+        given(LONG, "on-purpose"),
+    ]
+    spaced = [each for n, c in enumerate(harmless) for each in (answer(f"a{n}", "pass"), c)]
+    assert problems(desk, [cell("code", f"table = load()\n{RATE}\nplot()"), *TASKS, *spaced]) == []
+
+
 def test_a_worked_example_and_a_remark_before_an_answer_cell_are_released(desk):
     example = [prose("## Example\n\nWhat is 1 + 1?"), prose("**Answer:** 2")]
     desk.write("hw.ipynb", [*example, QUESTION, prose("Two lines at most."), written("why", "So.")])
@@ -201,7 +330,8 @@ def test_solutions_are_run_and_hold_no_hidden_test_mark_scheme_or_private_file(d
         answer("count", "count = len(open('rows.csv').read())"),
         scored("count-value", "print(count, 'rows')\n" + hidden("assert count != 'zebra'")),
         given("import os; print(sorted(os.listdir())); open('litter', 'w').close()"),
-        written("why", f"Thus ![](attachment:a.png){SCHEME}") | {"attachments": {"a.png": PICTURE}},
+        written("why", f"Thus ![](attachment:a.png)<!-- zebra -->{SCHEME}")
+        | {"attachments": {"a.png": PICTURE}},
     ]
     desk.write("hw.ipynb", cells)
     desk.write("rows.csv", "abc"), desk.write("private/zebra.csv", "zebra")
@@ -214,6 +344,6 @@ def test_solutions_are_run_and_hold_no_hidden_test_mark_scheme_or_private_file(d
     assert solved[0]["source"] == "count = len(open('rows.csv').read())"
     assert "3 rows" in json.dumps(solved[1]["outputs"])
     assert (solved[3]["source"], solved[3]["attachments"]) == (
-        "Thus ![](attachment:a.png)",
+        "Thus ![](attachment:a.png)<!-- -->",
         {"a.png": PICTURE},
     )

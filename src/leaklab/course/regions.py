@@ -9,6 +9,19 @@ if TYPE_CHECKING:
     from traitlets.config import Config
 
 Role = Literal["outside", "begin", "inside", "end"]
+# Code is matched too, so that a comment which Markdown shows as code is passed over.
+_CODE_OR_COMMENT = re.compile(
+    r"""
+    ^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?^[ \t>]*(?P=fence)[`~]*
+    | (?<![`\\])(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`)
+    | (?P<comment>
+        <!--.*?-->
+        | ^[ ]{0,3}<!--(?!.*-->).*
+        | ^\[[^\]\n]*\]:[ ]*(?:\#|<>)[ ]+[("'][^\n]*
+    )
+    """,
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -76,3 +89,15 @@ class Regions:
     @property
     def all(self) -> tuple[Region, ...]:
         return self.solution, self.tests, self.scheme
+
+    def with_comments_emptied(self, markdown: str) -> str:
+        """An author does not see a comment's text, but a student can. Marker lines are kept."""
+        markers = [marker for region in self.all for marker in (region.begin, region.end)]
+
+        def emptied(found: re.Match[str]) -> str:
+            if not found["comment"]:
+                return found[0]
+            kept = [line * any(m in line for m in markers) for line in found[0].split("\n")]
+            return "\n".join(kept) if any(kept) else "<!-- -->"
+
+        return _CODE_OR_COMMENT.sub(emptied, markdown)

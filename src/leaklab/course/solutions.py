@@ -42,7 +42,10 @@ def _run(handout: Handout) -> Notebook:
     """It runs among the released files alone, so no output can come from a private one."""
     notebook = filled(handout.release, model_answers(handout))
     sources = {grade_id(cell): cell for cell in filter(is_answer, handout.source["cells"])}
+    regions = Regions.of(handout.course.config)
     for cell in filter(is_answer, notebook["cells"]):
+        if cell["cell_type"] == "markdown":
+            cell["source"] = regions.with_comments_emptied(cell["source"])
         cell["attachments"] = sources[grade_id(cell)].get("attachments", {})
         with_used_attachments(cell)
     with TemporaryDirectory() as scratch:

@@ -19,6 +19,14 @@ from leaklab.course.folder import Assignment, Handout
 from leaklab.course.materials import PRIVATE
 from leaklab.course.regions import Region, Regions
 from leaklab.course.tasks import HEADING, Cell, cell_name, is_answer, nbgrader_meta
+from leaklab.course.unmarked_answers import (
+    ASKS,
+    OTTER_SOLUTION,
+    ClearedText,
+    solutions_in,
+    squeezed,
+    unmarked_answer,
+)
 
 _OPENING = re.compile(
     r"(?im)^[^\w\n]*+((?:begin|start)[ _-]+([\w -]+?)|([\w -]{1,30}?)[ _-](?:begin|start)s?)"
@@ -29,18 +37,23 @@ _SECRET_NAME = re.compile(
     r"(?i)(?:^|[\W_\d])(?:solutions?|soln|model.?answers?|answer.?key|mark(?:ing)?.?scheme)[\W_\d]*$"
     r"|(?:^|[\W_\d])solutions(?![a-z])|(?-i:[a-z]Solution)"
 )
+# Data can have these names too, so they count only alone, or with words such as "hw1".
+_ANSWER_WORDS = {"answer", "answers", "key", "keys", "sol", "sols", "solved"}
+_COURSE_WORDS = set(
+    "assignment correct ex exam exercise final homework hw instructor lab problem ps q question "
+    "quiz task teacher test week".split()
+)
+_ANSWERS_TITLE = re.compile(
+    r"(?i)\W*+(answer key|model answers?|mark(?:ing)? scheme|solutions)"
+    rf"(?:[^\w\n]*\n| (?:for|to) (?:{'|'.join(_COURSE_WORDS)})(?![a-z]))"
+)
+_WRITES = re.compile(r"""\.to_\w+\(|save\w*\(|\.write_\w+\(|open\(.*["'][wax]b?["']|%%writefile""")
 _LABELLED_ANSWER = re.compile(
     r"(?im)^\W*(?:(?:model|sample|example|expected) +(?:answer|solution)\W*?(?::|$)"
     r"|(?:answer|solution)\W*?:[*_ ]*\w)"
 )
 _MODEL_ANSWER = re.compile(r"(?im)^[^\w\n]*model (?:answer|solution)[^\w\n]*?(?::|$)")
-_ASKS = re.compile(
-    r"(?i)\?|\b(?:you|your|please)\b|(?:^|[.:\n])\W*(?:write|explain|describe|show|state|give|find"
-    r"|prove|derive|plot|draw|compute|calculate|discuss|compare|implement|make|use|add|list"
-    r"|choose|justify|create|build|summari[sz]e|answer|solve|verify|check|complete)\b"
-)
 _PICTURE = re.compile(r"""!\[[^\]]*\]\(<?([^)>"]+?)>?(?: +"[^"]*")?\)|<img[^>]*?src=["']([^"']+)""")
-_DISTINCTIVE_LENGTH = 80  # a shorter solution could well be a line of a helper too
 _SEARCHED_BYTES = 2**24  # a longer file is data, so only its start is searched
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _MOVE = f"Move it into {PRIVATE}/"
@@ -79,6 +92,8 @@ def spoilers_in_notebook(handout: Handout, regions: Regions) -> Iterator[str]:
         if misspelt:
             continue  # so it is not clear yet what the author meant students to get
         shown = regions.solution.removed(regions.scheme.removed(regions.tests.removed(text)))
+        if cell["cell_type"] == "markdown":
+            shown = regions.with_comments_emptied(shown)
         if cell["cell_type"] == "code" and _HIDDEN_TEST.search(shown):
             yield (
                 f"{where} has a `@hidden_test` that students would get. Put it between "
@@ -99,6 +114,8 @@ def spoilers_in_notebook(handout: Handout, regions: Regions) -> Iterator[str]:
                 f"{where} reads like a model answer, and students would get its text. Make it a "
                 "“Manually graded answer”, or reword it if it is not one."
             )
+        elif spoiler := unmarked_answer(cells, index, shown, regions):
+            yield f"{where} {spoiler}"
     if _SECRET_NAME.search(handout.name) and not any(map(is_answer, cells)):
         yield f"its name suggests answers, and it has no answer cell to clear. {_MOVE}."
 
@@ -107,42 +124,82 @@ def spoilers_in_files(assignment: Assignment, regions: Regions) -> Iterator[str]
     """Search the files that a built assignment would release beside its notebooks."""
     cells = [cell for each in assignment.notebooks for cell in each.source["cells"]]
     shown = _released_text(assignment)
+    cleared = [cell["source"] for cell in filter(is_answer, cells)]
+    cleared += [text for c in cells for region in regions.all for text in region.texts(c["source"])]
     pictures = {
         PurePosixPath(unquote("".join(found))).as_posix()
-        for cell in cells
-        for found in _PICTURE.findall(cell["source"])
+        for text in cleared
+        for found in _PICTURE.findall(text)
         if "".join(found) not in shown
     }
-    solutions = [
-        _squeezed(text.encode())
-        for cell in filter(is_answer, cells)
-        for text in regions.solution.texts(cell["source"])
-        or [regions.scheme.removed(cell["source"])]
-    ]
-    solutions = [text for text in solutions if len(text) >= _DISTINCTIVE_LENGTH]
+    solutions = solutions_in(cells, regions)
     for each in assignment.notebooks:
-        text = _squeezed("".join(cell["source"] for cell in each.release["cells"]).encode())
-        if not each.tasks and any(solution in text for solution in solutions):
+        text = squeezed("".join(cell["source"] for cell in each.release["cells"]).encode())
+        if not each.tasks and any(solution.is_copied_in(text) for solution in solutions):
             name = each.source_path.name
             yield f"{name} holds the text of a solution, and students would get it. {_MOVE}."
     for name, path in assignment.provided_files().items():
         parts = PurePosixPath(name).with_suffix("").parts
+        doubtful = _named_like_answers(name, assignment)
         if path.suffix == ".ipynb":
             continue
         if PRIVATE in map(str.casefold, parts[:-1]):
             yield f"students would get {name}. Only {PRIVATE}/ beside the notebook is kept back."
         elif any(map(_SECRET_NAME.search, parts)):
             yield f"the name of {name} suggests answers. {_MOVE}, or rename it if it has none."
+        elif doubtful and not _is_input(doubtful, assignment, regions):
+            yield (
+                f"the name of {name} suggests answers, and no notebook reads it. {_MOVE}. If it "
+                "is meant for students, rename it, or mention it by name in a notebook."
+            )
         elif name in pictures:
             yield f"{name} is a picture in a model answer or mark scheme. {_MOVE}."
-        elif found := next(_secrets_in(path, solutions, regions), None):
+        elif found := next(_secrets_in(path, solutions, regions, bool(doubtful)), None):
             edited = f"c.Autograde.exclude_overwriting = {{{assignment.name!r}: [{name!r}]}}"
             advice = f" If students must complete it, set {edited}, and they get stubs."
             is_stub = regions.solution.begin in found and name not in assignment.students_files
-            yield f"{name} holds {found}, and students would get it. {_MOVE}.{advice * is_stub}"
+            yield (
+                f"{name} holds {found}, and students would get it. {_MOVE}, or take that out if "
+                f"the file is meant for students.{advice * is_stub}"
+            )
 
 
-def _secrets_in(path: Path, solutions: list[bytes], regions: Regions) -> Iterator[str]:
+def _named_like_answers(name: str, assignment: Assignment) -> str:
+    """The part of a file's path that says no more than "answers", if there is one."""
+    if name in assignment.students_files:
+        return ""
+    titles = " ".join([assignment.name, *(each.name for each in assignment.notebooks)])
+    neutral = (_COURSE_WORDS | _words(titles)) - _ANSWER_WORDS
+    for part in PurePosixPath(name).parts:
+        if (words := _words(PurePosixPath(part).stem) - neutral) and words <= _ANSWER_WORDS:
+            return part
+    return ""
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", name.casefold()))
+
+
+def _is_input(name: str, assignment: Assignment, regions: Regions) -> bool:
+    """Whether a notebook names this file or folder outside hidden tests, and never writes it."""
+    file, stem = re.escape(name), re.escape(PurePosixPath(name).stem)
+    mention = rf"""\b{stem}/|["'/]{stem}["']|(?:import|from) {stem}\b"""
+    mention += rf"|\b{file}\b" if "." in name else ""
+    lines = [
+        line
+        for each in assignment.notebooks
+        for cell in each.source["cells"]
+        for line in regions.scheme.removed(regions.tests.removed(cell["source"])).splitlines()
+        if re.search(mention, line)
+    ]
+    return bool(lines) and not any(map(_WRITES.search, lines))
+
+
+def _secrets_in(
+    path: Path, solutions: list[ClearedText], regions: Regions, is_doubtful: bool
+) -> Iterator[str]:
+    """In a file with a doubtful name, even a short solution counts, unless it is a bare value."""
+    short = [s for s in solutions if is_doubtful and any(b"=" in line for line in s.lines)]
     with path.open("rb") as file:
         for content in _contents(file):
             content = content.replace(b"\0", b"")  # which makes UTF-16 readable as ASCII
@@ -150,7 +207,13 @@ def _secrets_in(path: Path, solutions: list[bytes], regions: Regions) -> Iterato
             for region in regions.all:
                 if region.begin in text or region.end in text or _is_misspelt(region, text):
                     yield f"a `{region.begin}` region"
-            if solutions and any(map(_squeezed(content).__contains__, solutions)):
+            if "SOLUTION" in text and (marker := OTTER_SOLUTION.search(text)):
+                yield f"otter-grader's `{marker[1]}`"
+            if title := _ANSWERS_TITLE.match(text):
+                yield f"the title “{title[1]}”"
+            content = squeezed(content)
+            is_copy = any(each.is_copied_in(content) for each in solutions)
+            if is_copy or any(each.is_in(content) for each in short):
                 yield "the text of a solution"
 
 
@@ -213,11 +276,11 @@ def _reads_as_answer(text: str, above: list[Cell]) -> bool:
     """Whether it is labelled as an answer, or it asks nothing and the cell above does."""
     if _LABELLED_ANSWER.search(text):
         return True
-    if not text.strip() or not above or HEADING.search(text) or _ASKS.search(text):
+    if not text.strip() or not above or HEADING.search(text) or ASKS.search(text):
         return False
     prompt = above[-1]
     is_prose = prompt["cell_type"] == "markdown" and "points" not in nbgrader_meta(prompt)
-    return is_prose and bool(_ASKS.search(prompt["source"]))
+    return is_prose and bool(ASKS.search(prompt["source"]))
 
 
 def _contents(file: IO[bytes], depth: int = 3) -> Iterator[bytes]:
@@ -234,7 +297,3 @@ def _contents(file: IO[bytes], depth: int = 3) -> Iterator[bytes]:
             with zipfile.ZipFile(file) as archive:
                 for member in archive.infolist():
                     yield from _contents(archive.open(member), depth - 1)
-
-
-def _squeezed(content: bytes) -> bytes:
-    return content.translate(None, b" \t\r\n")

@@ -18,6 +18,7 @@ from nbgrader.nbgraderformat import SchemaTooOldError
 from traitlets import import_item
 
 from leaklab.course.folder import Handout
+from leaklab.course.regions import Regions
 from leaklab.course.tasks import Cell, Notebook, cell_name, grade_id, nbgrader_meta, text_digest
 from leaklab.errors import UserError
 
@@ -44,7 +45,7 @@ def convert(handout: Handout, scratch: Path) -> tuple[NotebookNode, NotebookNode
     with contextlib.chdir(handout.course.root):  # where nbgrader looks for autotests.yml
         for step in steps:
             if step is first:
-                _normalise(notebook)
+                _normalise(notebook, Regions.of(handout.course.config))
             if isinstance(step, preprocessors.SaveCells):
                 with_tests = copy.deepcopy(notebook)
             else:
@@ -141,10 +142,12 @@ def _with_ids(source: Notebook) -> Notebook:
     return notebook
 
 
-def _normalise(notebook: NotebookNode) -> None:
-    """Drop what an editor adds on saving, so that a release depends on the content alone."""
+def _normalise(notebook: NotebookNode, regions: Regions) -> None:
+    """Drop comments and what an editor adds on saving, so only the visible content is left."""
     notebook.metadata = KERNEL_METADATA
     for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = regions.with_comments_emptied(cell.source)
         cell.metadata = {
             key: value
             for key, value in cell.metadata.items()

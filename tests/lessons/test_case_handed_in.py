@@ -71,6 +71,7 @@ def downloaded(once, released):
         course.leaklab("roster", "roster.csv")
         course.leaklab("collect", NAME, "submissions.zip")
         course.leaklab("grade", NAME)
+        course.leaklab("due", NAME, "2020-01-01 UTC")
         course.leaklab("feedback", NAME)
 
     return once("case-downloaded", build)

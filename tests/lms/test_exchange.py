@@ -14,7 +14,7 @@ from courses import ACTIVATED
 from downloads import collect, grade, withhold
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange import ExchangeError, ExchangeFactory
+from nbgrader.exchange import ExchangeFactory
 from own_course import ROOT
 from traitlets.config import Config
 
@@ -113,14 +113,12 @@ def test_no_route_sends_a_withheld_result_before_the_students_own_due_date(
             canvas, moodle = (archive.read(name).decode() for name in archive.namelist())
         return [HINT in text for text in (fetched_page(student), canvas, moodle)]
 
-    with pytest.raises(ExchangeError, match="has no due date"):
-        instructor.run("ReleaseFeedback")
+    assert sees_hint() == [False, False, False]
     for command in (["feedback"], ["export", "--feedback-zip"]):
-        assert "has no due date" in toy.leaklab(*command, "toy").out
+        assert "leaklab due toy" in toy.leaklab(*command, "toy").out
     toy.leaklab("due", "toy", "2100-01-01 UTC")
     assert "has no due date" not in toy.leaklab("feedback", "toy").out
     assert sees_hint() == [False, False, False]
-    assert "has not passed for 3 student(s)" in toy.leaklab("export").out
     toy.leaklab("due", "toy", "2020-01-01 UTC")
     toy.leaklab("due", "toy", "2100-01-01 UTC", "--student", "2")
     assert sees_hint() == [True, False, True]
@@ -140,7 +138,7 @@ def test_the_manuals_job_returns_feedback_until_the_due_date(toy, instructor, st
     withhold(toy, "centre")
     instructor.run("ReleaseAssignment")
     student.run("FetchAssignment")
-    assert submit_and_run() == 1 and not toy.results("toy")  # with no due date, nothing is hidden
+    assert submit_and_run() == 1 and not toy.results("toy")  # it needs a due date to stop at
     toy.leaklab("due", "toy", "2100-01-01 UTC")
     assert submit_and_run(centre=MEDIAN, spread="spread = np.var") == 0
     assert "variance" in fetched_page(student) and HINT not in fetched_page(student)

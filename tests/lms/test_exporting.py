@@ -17,6 +17,7 @@ from downloads import (
     worksheet,
 )
 
+from leaklab.course.tasks import AFTER_DUE_DATE, is_answer
 from leaklab.errors import UserError
 from leaklab.lms.outgoing.columns import find_column
 from leaklab.lms.sheets import read_sheet
@@ -67,6 +68,26 @@ def fill(toy, text, *options, code=0):
 
 def filled(toy):
     return (toy.root / "uploads/toy-grades.csv").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_a_sheet_gets_no_score_that_includes_a_task_which_is_still_withheld(toy):
+    path = toy.handout("toy").release_path
+    notebook = nbformat.read(path, 4)
+    next(filter(is_answer, notebook.cells)).metadata.tags = [AFTER_DUE_DATE]
+    nbformat.write(notebook, path)
+
+    def sheet_after(*due):
+        toy.leaklab("due", "toy", *due)
+        printed = fill(toy, CANVAS).out
+        assert ("leaklab due toy" in printed) == (filled(toy) == CANVAS)
+        return filled(toy)
+
+    assert sheet_after("none") == sheet_after("2999-01-01 UTC") == CANVAS
+    assert grades(toy)["1"]["score"] == "7.0"
+    toy.leaklab("due", "toy", "2020-01-01 UTC")
+    assert sheet_after("2999-01-01 UTC", "--student", "1") == CANVAS
+    assert sheet_after("none", "--student", "1") == FILLED
 
 
 def test_only_final_work_has_a_score(toy):

@@ -11,7 +11,7 @@ from own_course import ROOT
 from planted_class import GRADED, HIDDEN_INPUT, MEDIAN, SCRIPT, SPIES, centre, edit_record
 
 from leaklab.course.folder import Course
-from leaklab.reports import feedback_notebook, write_feedback
+from leaklab.reports import feedback_notebook, write_feedback, write_report
 from leaklab.reports.canvas_notebook import _markdown
 from leaklab.reports.feedback_content import teaching_sections
 from leaklab.reports.pages import _python
@@ -118,6 +118,17 @@ def test_before_the_due_date_feedback_is_the_same_whatever_a_withheld_task_earne
     assert page.inner_text("#task-centre .title p") == "after the due date – / 3"
     graded.mark("median-1", "toy", "centre-values", 2)
     assert feedback(2999) == before
+
+
+def test_the_anonymous_report_has_no_hint_of_a_task_that_is_still_withheld(graded):
+    def shows_hint():
+        reports = write_report(graded.handout("toy"))
+        return ["The median was subtracted" in path.read_text() for path in reports]
+
+    tag_in_release(graded, "def centre", "after-due-date")
+    assert shows_hint() == [True, False]
+    graded.leaklab("due", "toy", "2020-01-01 UTC")
+    assert shows_hint() == [True, True]
 
 
 def test_a_section_tagged_as_instructions_teaches_nothing(graded):

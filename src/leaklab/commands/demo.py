@@ -3,6 +3,7 @@
 import argparse
 import json
 import shutil
+from datetime import date, timedelta
 from pathlib import Path
 from random import Random
 
@@ -16,6 +17,7 @@ from leaklab.course.tasks import Task
 from leaklab.errors import UserError
 from leaklab.files import write_atomically
 from leaklab.grading.batch import grade
+from leaklab.lms.set_due_date import set_deadline
 from leaklab.reports import write_feedback, write_report
 from leaklab.scores.history import Author
 from leaklab.scores.marker_decisions import Decision
@@ -46,6 +48,8 @@ def run(options: argparse.Namespace) -> None:
     print(f"Releasing {len(assignments)} assignments in {folder}, and handing in sample work.")
     release_all(assignments, say=lambda line: None)
     assignments = course.assignments()  # afresh, since a release may rewrite its source
+    for assignment in assignments:  # so that feedback withholds nothing
+        set_deadline(assignment, f"{date.today() - timedelta(days=2)} UTC")
     handed_in = {handout.label: _hand_in(handout) for handout in course.handouts()}
     graded = grade(assignments, progress=True, own_code=True)
     print(*grading_summary(graded), sep="\n")

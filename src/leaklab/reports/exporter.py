@@ -7,7 +7,7 @@ from nbgrader.converters import BaseConverter
 from leaklab.course.converter_hook import ConverterHook
 from leaklab.course.folder import Assignment, Handout
 from leaklab.errors import UserError
-from leaklab.reports.feedback import write_pages
+from leaklab.reports.feedback import due_date_warning, write_pages
 
 
 class FeedbackExporter(ConverterHook):
@@ -40,4 +40,6 @@ def _write_matched(converter: BaseConverter, handout: Handout, matched: set[Path
     for student in pages:
         converter.set_permissions(handout.assignment.name, student)
     converter.log.info("Wrote %d feedback page(s) for %s", len(pages), handout.assignment.name)
+    if warning := due_date_warning(handout):
+        converter.log.warning("%s", warning)
     return sorted(asked - pages.keys())

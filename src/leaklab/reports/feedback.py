@@ -33,7 +33,7 @@ def feedback_page(handout: Handout, result: Result) -> str:
 
 
 def due_date_warning(handout: Handout) -> str:
-    """Empty unless the feedback shows tasks that a due date would withhold."""
+    """Empty unless results wait for a due date that has not been set."""
     if not any(task.is_withheld for task in handout.tasks):
         return ""
     name = handout.assignment.name
@@ -41,9 +41,8 @@ def due_date_warning(handout: Handout) -> str:
         if read_deadlines(gradebook, name).due:
             return ""
     return (
-        f"{handout.label} has no due date, so its feedback shows the tasks tagged after-due-date, "
-        f"which students could then guess. Before you send it, run `leaklab due {name} WHEN`, "
-        "even if that date has passed."
+        f"{handout.label} has no due date, so its feedback withholds the tasks tagged "
+        f"after-due-date. To show them, run `leaklab due {name} WHEN` with a date that has passed."
     )
 
 
@@ -52,11 +51,8 @@ def write_feedback(
 ) -> list[Path]:
     """Write the class's pages, or rewrite those that are there. Returns the pages written.
 
-    When `sending` them out, a page that waits for the class to be graded again is an error, and
-    so is a missing due date that would withhold a task.
+    When `sending` them out, a page that waits for the class to be graded again is an error.
     """
-    if sending and (warning := due_date_warning(handout)):
-        raise UserError(warning)
     with handout.course.gradebook() as gradebook:
         written = write_pages(gradebook, handout, only_existing=only_existing)
     with_folders = handout.course.matching("feedback", "*", handout.assignment.name)

@@ -41,10 +41,6 @@ def write_report(handout: Handout, groups: Mapping[str, str] | None = None) -> t
             "points": points,
             "median": statistics.median(points) if points else None,
             "bins": class_statistics.histogram(scored, handout.max_score),
-            "tasks": tasks,
-            "mistakes": class_statistics.ranked(
-                [mistake for each in tasks for mistake in each.named]
-            ),
             "shows_rubric": Marking.of(handout.course.config).show_rubric,
             "taught": teaching_sections(handout),
             "note_labels": NOTE_LABELS,
@@ -52,7 +48,15 @@ def write_report(handout: Handout, groups: Mapping[str, str] | None = None) -> t
         }
         named, anonymous = (folder / f"{handout.label}{end}.html" for end in ("", "-anonymous"))
         pairs, count = alike_pairs(handout, scored, groups or {}, _MOST_PAIRS)
-        for_staff = {"links": links, "pairs": pairs, "pair_count": count}
+        for_staff = {"links": links, "pairs": pairs, "pair_count": count, **_about(tasks)}
+        is_early = any(result.is_before_due for result in found)
+        for_class = _about([each for each in tasks if not (is_early and each.task.is_withheld)])
+        for_class |= {"links": None, "withholds": for_class["tasks"] != tasks}
         write_atomically(named, render("report.html", handout, **for_staff, **facts))
-        write_atomically(anonymous, render("report.html", handout, links=None, **facts))
+        write_atomically(anonymous, render("report.html", handout, **for_class, **facts))
     return named, anonymous
+
+
+def _about(tasks: list[class_statistics.TaskStatistics]) -> dict[str, object]:
+    mistakes = [mistake for each in tasks for mistake in each.named]
+    return {"tasks": tasks, "mistakes": class_statistics.ranked(mistakes)}

@@ -101,8 +101,8 @@ class Result:
 
     @property
     def is_before_due(self) -> bool:
-        """While this is true, the student must see no result of a withheld task."""
-        return self.due is not None and datetime.now(UTC) <= self.due.replace(tzinfo=UTC)
+        """Until a due date is set and has passed, the student must see no withheld result."""
+        return self.due is None or datetime.now(UTC) <= self.due.replace(tzinfo=UTC)
 
     @property
     def points_so_far(self) -> float | None:
@@ -148,6 +148,11 @@ class Standing:
     @property
     def score(self) -> float | None:
         return self.score_so_far if self.status is Status.GRADED else None
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the score would give away a result that the student must not see yet."""
+        return any(r.is_before_due and t.task.is_withheld for r in self.results for t in r.tasks)
 
     @property
     def points_so_far(self) -> float | None:

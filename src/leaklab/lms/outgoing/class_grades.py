@@ -44,14 +44,11 @@ class ClassGrades:
         for each in self.standings:
             if each.status is Status.MISSING and (problem := each.results[0].problem):
                 yield f"{name}: {each.student.id} has no score: {problem}."
-        early = sum(
-            any(r.is_before_due and t.task.is_withheld for r in each.results for t in r.tasks)
-            for each in self.standings
-        )
-        if early:
+        if early := sum(each.is_withheld for each in self.standings):
             yield (
-                f"{name}: the due date has not passed for {early} student(s). Their scores include "
-                "tasks that their feedback withholds, so do not show them these scores yet."
+                f"{name}: results are withheld from {early} student(s) until a due date has "
+                "passed. Their scores are in the table for staff, but go into no sheet. Show or "
+                f"set the date with `leaklab due {name} [WHEN]`, and export again after it."
             )
         for id in self.unknown_ids:
             yield f"{name}: {id} has an extension, but no student has that id."

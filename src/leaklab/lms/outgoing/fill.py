@@ -89,6 +89,8 @@ def fill(sheet: LmsSheet, grades: ClassGrades, title: str | None = None) -> tupl
         elif (score := found[0].score) is None:
             is_draft = found[0].origin and found[0].origin.is_draft
             remark = f"not filled: {found[0].status}{' (a draft)' if is_draft else ''}"
+        elif found[0].is_withheld:
+            remark = "not filled: withheld until the due date"
         elif _is_outdated(sheet, person.key, found[0].origin):
             remark = "not filled: Moodle has a later submission. Collect and grade again"
         elif cell and number(cell) is None:

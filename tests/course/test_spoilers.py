@@ -347,3 +347,16 @@ def test_solutions_are_run_and_hold_no_hidden_test_mark_scheme_or_private_file(d
         "Thus ![](attachment:a.png)<!-- -->",
         {"a.png": PICTURE},
     )
+
+
+@pytest.mark.slow
+def test_solutions_leave_out_the_code_that_finds_the_answer_to_every_case(desk):
+    cells = [answer("finding", "finding = len('zebra')\nprint('zebra')"), *counting()]
+    desk.write("hw.ipynb", [*cells, given("print(finding + count)")])
+    desk.write("private/cases/01/finding.md", "zebra")
+    desk.publish()
+    desk.leaklab("solutions")
+    assert not any(b"zebra" in text for text in handed_out(desk, "solution").values())
+    solved = read_notebook(desk.root / "solution/hw/hw.ipynb")["cells"]
+    assert solved[1]["source"] == "count = 3"
+    assert solved[-1]["outputs"][0]["text"] == ["8\n"]

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 import nbformat
@@ -11,11 +11,11 @@ from traitlets.config import Config
 
 from leaklab.course.bank import filled
 from leaklab.course.folder import Assignment, Handout
-from leaklab.course.materials import MAKER
+from leaklab.course.materials import MAKER, PRIVATE
 from leaklab.course.regions import Regions
 from leaklab.course.staged_release import marked_files, model_answers, staged_release
 from leaklab.course.student_version import notebook_text, with_used_attachments
-from leaklab.course.tasks import Notebook, grade_id, is_answer
+from leaklab.course.tasks import Cell, Notebook, grade_id, is_answer
 from leaklab.errors import UserError
 from leaklab.files import files_in, mirrored, remove_empty_folders, replace_files, write_atomically
 
@@ -56,4 +56,19 @@ def _run(handout: Handout) -> Notebook:
         execute = Execute(config=config, kernel_name="python3", record_timing=False)
         resources = {"metadata": {"path": str(folder)}}
         run, _ = execute.preprocess(nbformat.from_dict(notebook), resources)
+    for cell in filter(is_answer, run.cells):
+        if _differs_by_case(handout, grade_id(cell)):
+            _leave_out(cell)
     return dict(run)
+
+
+def _differs_by_case(handout: Handout, task: str) -> bool:
+    """One solution must then pass on every case, so it would solve those of a later exam too."""
+    private = map(PurePosixPath, handout.assignment.materials.private)
+    return any(path.match(f"{PRIVATE}/cases/*/*.md") and path.stem == task for path in private)
+
+
+def _leave_out(cell: Cell) -> None:
+    note = "Each case has its own answer to this task. Put yours here."
+    cell.pop("attachments", None)
+    cell.update({"source": f"# {note}", "outputs": []} if "outputs" in cell else {"source": note})

@@ -143,6 +143,15 @@ def test_a_new_seed_does_not_replace_the_case_under_work_handed_in(case):
     assert case.files()["release/hw/rows.csv"] == b"seed 7"
 
 
+@pytest.mark.parametrize("command", [["release"], ["check"], ["solutions"], ["try", "hw", "."]])
+def test_an_error_names_the_authors_own_file_and_not_its_draft(desk, command):
+    desk.write("private/make.py", "import os\nopen(os.path.abspath('gone.csv'))")
+    (desk.root / "source").rename(desk.root / "lessons")
+    desk.configure("c.CourseDirectory.source_directory = 'lessons'")
+    ran = desk.leaklab(*command, code=1)
+    assert str(desk.root / "lessons/hw/gone.csv") in ran.out + ran.err
+
+
 def test_a_failure_in_or_after_make_leaves_the_source_as_it_was(case):
     case.configure("c.Grading.seed = 7")
 

@@ -1,6 +1,5 @@
 """Publish a draft to release/, uploads/ and the gradebook: all of it, or none."""
 
-import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +19,7 @@ from leaklab.course.release_warnings import extra_end_markers, misstated_points,
 from leaklab.course.seeds import is_short, new_seed
 from leaklab.course.settings import Grading
 from leaklab.course.spoilers import files_only_tests_use
-from leaklab.course.staged_release import DRAFT_FOLDER, StagedRelease, staged_release
+from leaklab.course.staged_release import StagedRelease, staged_release
 from leaklab.course.tasks import tests_in
 from leaklab.course.unsupported import refuse_unsupported
 from leaklab.errors import UserError
@@ -62,8 +61,7 @@ def release(
                 raise UserError("its source changed during the release. Run the command again.")
             return _publish(assignment, draft, hooks, remarks, save_tests)
     except (UserError, OSError) as error:
-        cause = str(error).replace(f"{assignment.course.workroom / DRAFT_FOLDER}{os.sep}", "")
-        raise UserError(f"{assignment.name} was not released: {cause}") from error
+        raise UserError(f"{assignment.name} was not released: {error}") from error
 
 
 def released_tests(gradebook: api.Gradebook, handout: Handout) -> dict[str, str]:

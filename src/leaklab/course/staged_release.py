@@ -25,7 +25,7 @@ from leaklab.course.unsupported import refuse_notebook_filter, refuse_unsupporte
 from leaklab.errors import UserError
 from leaklab.files import copy_file, file_digest, write_atomically
 
-DRAFT_FOLDER = "draft"  # in the course's .leaklab/ folder
+_DRAFT_FOLDER = "draft"  # in the course's .leaklab/ folder
 _LONG_SEED = (
     " The seed is too long for that function. Make `rng = np.random.default_rng(seed)`, and pass "
     "`int(rng.integers(2**32))` to it."
@@ -73,7 +73,7 @@ def staged_release(assignment: Assignment) -> Iterator[StagedRelease]:
     refuse_unsupported(course.config)
     refuse_notebook_filter(assignment)
     with course.locked():
-        room = course.workroom / DRAFT_FOLDER
+        room = course.workroom / _DRAFT_FOLDER
         shutil.rmtree(room, ignore_errors=True)
         try:
             _copy(assignment.source_files(), _in_workroom(assignment).source_folder)
@@ -81,15 +81,29 @@ def staged_release(assignment: Assignment) -> Iterator[StagedRelease]:
             made = _make(assignment) if is_due else {}
             built = _in_workroom(assignment)
             yield StagedRelease(built, _build(built, assignment, room / "scratch"), made)
+        except (UserError, OSError) as error:
+            raise UserError(_with_own_paths(str(error), assignment, room / "scratch")) from error
         finally:
             shutil.rmtree(room, ignore_errors=True)
+
+
+def _with_own_paths(message: str, assignment: Assignment, scratch: Path) -> str:
+    """The draft is gone by the time that the author reads a message."""
+    draft = _in_workroom(assignment)
+    for temporary, own in (
+        (draft.source_folder, assignment.source_folder),
+        (draft.release_folder, assignment.release_folder),
+        (scratch, assignment.source_folder),
+    ):
+        message = message.replace(str(temporary), str(own))
+    return message
 
 
 def _in_workroom(assignment: Assignment) -> Assignment:
     course = assignment.course
     layout = CourseDirectory(config=course.config, root=str(course.root))
     layout.directory_structure = os.path.join(
-        course.workroom.name, DRAFT_FOLDER, "{nbgrader_step}", "{student_id}", "{assignment_id}"
+        course.workroom.name, _DRAFT_FOLDER, "{nbgrader_step}", "{student_id}", "{assignment_id}"
     )
     layout.source_directory, layout.release_directory = "source", "release"
     return Assignment(Course(layout, course.config), assignment.name)

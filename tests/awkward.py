@@ -6,6 +6,7 @@ automatic points are 3 for `centre`, 2 for `spread` (which calls `centre`) and 1
 
 import copy
 import json
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -532,6 +533,100 @@ for name, tried, says in (
     answer(f"answer_goes_on_without_a_{name}", "spread", text, 4, "trouble", says)
 
 
+def with_helper(name, line, files, says=""):
+    def make(nb, other):
+        add(nb, "setup", line)
+        cell(nb, "spread")["source"] = COUNTED
+        return {"toy.ipynb": dumped(nb)} | {file: text.encode() for file, text in files.items()}
+
+    CASES[name] = Case(make, 4, "trouble" if says else "", says)
+
+
+FALLBACK = "try:\n    {}\nexcept Exception:\n    rows = 0"
+OPTIONAL = FALLBACK.format("from absent import rows")
+for name, line, files in (
+    ("module", "from mine import rows", {"mine.py": OPTIONAL}),
+    ("starred_module", "from mine import *", {"mine.py": OPTIONAL}),
+    ("script", "%run mine.py", {"mine.py": OPTIONAL}),
+    (
+        "package",
+        "from own import rows",
+        {"own/__init__.py": "from .b import *", "own/b.py": OPTIONAL},
+    ),
+):
+    with_helper(f"helper_{name}_goes_on_without_a_library", line, files, "without absent")
+for name, file in (("drive", "/content/rows.txt"), ("laptop", "data/rows.csv")):
+    files = {"mine.py": FALLBACK.format(f"rows = len(open({file!r}).read())")}
+    with_helper(f"helper_goes_on_without_a_file_on_a_{name}", "from mine import rows", files, file)
+with_helper("wrong_beside_an_unused_helper", "rows = 0", {"mine.py": OPTIONAL})
+with_helper(
+    "wrong_with_a_helper_that_lacks_nothing",
+    "from mine import rows",
+    {"mine.py": FALLBACK.format("import json; rows = len(open('n.txt').read())"), "n.txt": ""},
+)
+with_helper(
+    "helper_in_a_newer_python",
+    "from mine import rows",
+    {"mine.py": "type Count = int\nrows = 1"},
+    "another version",
+)
+with_helper(
+    "shell_command_replaces_a_helper",
+    "!cp /content/mine.py .\nfrom mine import rows",
+    {"mine.py": "rows = 0"},
+    "cp /content",
+)
+with_helper(
+    "shell_command_reaches_a_variable_through_another_cell",
+    "open('n', 'w').write('0')\n!echo 1 > n\nglobals().update(rows=int(open('n').read()))",
+    {},
+    "echo 1",
+)
+for name, command in {
+    "mkdir": "!mkdir plots",
+    "tidying": "!rm -rf plots && mkdir -p plots",
+    "export": "!jupyter nbconvert --to html toy.ipynb",
+}.items():
+    with_helper(f"wrong_answer_after_{name}", f"{command}\nrows = 0", {})
+answer("wrong_with_shell_lines", "spread", f"!mkdir plots\n!ls\nrows = 0\n{COUNTED}", 4)
+answer(
+    "answer_needs_the_folder_of_a_shell_command",
+    "spread",
+    "!mkdir plots\ndef spread(c):\n    open('plots/log', 'w')\n    return np.std(c)",
+    4,
+    "trouble",
+    "FileNotFoundError",
+)
+
+
+def with_library_call(name, call, says="another version"):
+    imports = "import pandas as pd\nfrom sklearn import ensemble, impute, metrics, preprocessing"
+    imports += "\nfrom sklearn.model_selection import cross_val_score\nX = np.ones((10, 1))"
+    text = f"{imports}\ndef spread(c):\n    return np.std(c) + 0 * np.sum({call})"
+    answer(name, "spread", text, 4, "trouble" if says else "", says)
+
+
+FOREST = "cross_val_score(ensemble.RandomForestRegressor(1, {}), X, X[:, 0], scoring={})"
+with_library_call("old_keyword", "preprocessing.OneHotEncoder(sparse=False).fit_transform(X)")
+with_library_call("old_metric_keyword", "metrics.mean_squared_error(c, c, squared=False)")
+with_library_call("old_value", FOREST.format("max_features='auto'", None))
+with_library_call("old_scorer", FOREST.format("", "'max_error'"))
+with_library_call(
+    "old_keyword_that_only_gives_nan",
+    FOREST.format("", "metrics.make_scorer(metrics.mean_squared_error, squared=False)"),
+)
+with_library_call("old_pandas_value", "pd.to_numeric(c, errors='ignore')")
+with_library_call("misspelt_value", "impute.SimpleImputer(strategy='meadian').fit_transform(X)", "")
+with_library_call("misspelt_scorer", FOREST.format("", "'mae'"), "")
+if sys.version_info < (3, 12):
+    for name, line in {
+        "type_statement": "type Column = list[float]",
+        "type_parameter": "def first[T](c: list[T]): ...",
+        "quotes_in_an_f_string": 'print(f"{"\\n".join("ab")}")',
+    }.items():
+        with_helper(name, f"{line}\nrows = 1", {}, "another version")
+
+
 @case()
 def helper_notebook(nb, other):
     cell(nb, "centre")["source"] = "%run helpers.ipynb"
@@ -576,6 +671,15 @@ def written_in_an_added_cell(name, text):
 written_in_an_added_cell("written_answer_printed", f'print("Task 4: {WRITTEN}")')
 written_in_an_added_cell("written_answer_in_a_variable", f"reason = {WRITTEN!r}\nreason")
 written_in_an_added_cell("written_answer_above_code", f"# {WRITTEN}\nprint(heights)")
+written_in_an_added_cell("short_answer_in_a_comment", "# They cancel.")
+written_in_an_added_cell("short_answer_printed", "print('They cancel.')")
+written_in_an_added_cell("short_answer_in_a_variable", "reason = 'They cancel.'")
+written_in_an_added_cell("short_answer_as_bare_text", "They cancel.")
+written_in_an_added_cell("short_answer_of_one_word", "Symmetry")
+written_in_an_added_cell("short_answer_as_a_number", "0.5")
+written_in_an_added_cell("short_answer_in_markdown", prose("They cancel."))
+typed_in_code("short_answer_below_another_answer", "{}\n# They cancel.")
+typed_in_code("short_answer_printed_by_another_answer", "{}\nprint('They cancel.')")
 typed_in_code("written_answer_printed_by_another_answer", f"{{}}\nprint({WRITTEN!r})")
 
 

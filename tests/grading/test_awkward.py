@@ -168,6 +168,15 @@ def test_a_blank_written_answer_waits_for_a_document_or_for_words_in_any_script(
     assert final == ["export"]
 
 
+def test_a_blank_written_answer_beside_ordinary_code_needs_no_person(toy):
+    notebook = toy.solved("toy", why="YOUR ANSWER HERE")
+    scratch = ["# a look\nprint('Mean:', heights.mean())", "# print(heights)", "import math", "!ls"]
+    notebook["cells"] += map(code, [*scratch, "unit = 'cm'", "print(unit)", "n = 3", "heights"])
+    toy.hand_in("ann", "toy", notebook)
+    toy.leaklab("grade")
+    assert toy.results("toy")["ann"].status is Status.GRADED
+
+
 @pytest.mark.parametrize(
     ("more", "status"),
     [

@@ -4,10 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.util import find_spec
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
+from leaklab.course.handed_in import is_notebook
+from leaklab.errors import Unreadable
 from leaklab.grading.failure_messages import limit_phrase
 from leaklab.grading.rebuild.assemble import RebuiltNotebook
+from leaklab.grading.rebuild.read import read_cells
 from leaklab.grading.rebuild.side_files import SideFiles
 from leaklab.grading.scoring import ScoredRun, TestResult
 from leaklab.grading.static_analysis import read_code, statements_of
@@ -15,16 +18,48 @@ from leaklab.sandbox.plan import Reply
 from leaklab.scores.record import Note
 
 _SILENCED = re.compile(r"[&\d]?> *(/dev/null|&\d)")
-_INSTALL = re.compile(r".*\b(pip3?|conda|mamba|uv|apt|apt-get)\b.* (install|update)\b.*")
+# These change nothing that is there, so code that needs what they add fails with a sign of that.
+_ONLY_ADDS = re.compile(
+    r".*\b(pip3?|conda|mamba|uv|apt|apt-get)\b.* (install|update)\b.*"
+    r"|(mkdir|touch|git clone|jupyter nbconvert --to[ =](html|pdf)) [^>]*"
+)
 _ONLY_PRINTS = re.compile(
     r"(ls|dir|pwd|cat|head|tail|wc|grep|echo|which|date|nvidia-smi|pip3? (list|show|freeze))\b[^>]*"
     r"|\S+ (--version|-V)"
 )
 # With these, code can go on without a file or a library, and give a wrong value in silence.
-_HAS_A_FALLBACK = re.compile(r"\b(except|exists|is_?file|is_?dir|i?glob|listdir|iterdir|walk)\b")
+_HAS_A_FALLBACK = re.compile(
+    r"\b(except|suppress|find_spec|exists|is_?file|is_?dir|i?glob|listdir|iterdir|walk)\b"
+)
+_DATA_SUFFIX = r"\w\.(csv|tsv|txt|dat|json|xlsx?|np[yz]|pkl|joblib|parquet|gz)"
+_DATA_FILE = re.compile(rf"[\w./\\-]*{_DATA_SUFFIX}")
+_USES_FILES = re.compile(
+    r"\b(open|read_\w+|imread|load(txt|mat)?|genfromtxt|fromfile|memmap|connect|Path)\("
+    rf"|\b(os|subprocess)\.|run_line_magic\('run|{_DATA_SUFFIX}[\"']"
+)
+_SHELL_LINE = re.compile(r"get_ipython\(\)\.system\(.*")
+_TAKES_EVERY_NAME = re.compile(r"import \*|%run\b|\bexec\(")
 _ELSEWHERE = re.compile(r"(/\w|~/|[A-Za-z]:[\\/]|https?://).*")  # than in the notebook's folder
+# Options that libraries have dropped. The error for one looks like a typo's, and a search or a
+# scorer turns it into NaN, so they are looked for in the code: as arguments, or in a grid.
+_DROPPED_OPTION = re.compile(
+    r"\b(squared|needs_proba|needs_threshold)=(True|False)|\bto_(numeric|datetime)\(.*'ignore'|"
+    + "|".join(
+        rf"{option}(=|': [\[(]?([^\[\]():]*, )?)'({values})'"
+        for option, values in {
+            "algorithm": "full",
+            "criterion": "mse|mae|friedman_mse",
+            "cv": "prefit",
+            "loss": "log|ls|lad|deviance|squared_loss|auto|binary_crossentropy",
+            "max_features": "auto",
+            "penalty": "none",
+            "scoring": "max_error",
+        }.items()
+    )
+)
 _DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".txt", ".md", ".png", ".jpg", ".jpeg"}
 _SLOWEST_SHOWN = 3
+_LONGEST_MODULE = 200_000  # characters that are read
 
 
 def notes_on(run: ScoredRun, rebuilt: RebuiltNotebook, files: SideFiles) -> Iterator[Note]:
@@ -97,36 +132,80 @@ def _where_the_time_went(run: ScoredRun) -> str:
 
 
 def _skipped_code(run: ScoredRun, test: int, files: SideFiles) -> Iterator[tuple[str, str]]:
-    """Shell commands and failed statements whose output or effect the answer may depend on."""
+    """What the answer may depend on, and grading skipped or does not have."""
     task = run.cells[test].task
-    behind = [index for index in _cells_behind(run, task) if run.cells[index].is_students]
-    has_fallback = any(_HAS_A_FALLBACK.search(run.cells[index].text) for index in behind)
+    behind = _cells_behind(run, task)
+    texts = [run.cells[index].text for index in (*behind, test)]
+    modules = _modules_behind(run, texts, files)
+    own = [*(run.cells[index].text for index in behind if run.cells[index].is_students), *modules]
+    has_fallback = any(map(_HAS_A_FALLBACK.search, own))
+    here = [*files.used, *run.key.provided_files]
+    # A command reaches the code only through a file, or through its captured output.
+    read_so_far = (read_code(cell.text) for cell in run.cells[: test + 1] if cell.runs)
+    sees_files = any(run.reply(index).shell_commands for index in range(test)) and (
+        has_fallback
+        or any(name.endswith((".py", ".ipynb")) for name in here)
+        or any(_USES_FILES.search(_SHELL_LINE.sub("", code.python or "")) for code in read_so_far)
+    )
     for index, cell in enumerate(run.cells[: test + 1]):
         if not (cell.is_students or index == test):
             continue
         reply = run.tests[test].reply if index == test else run.reply(index)
-        is_captured = index in behind and "getoutput(" in (read_code(cell.text).python or "")
+        code = read_code(cell.text)
+        is_captured = index in behind and "getoutput(" in (code.python or "")
+        is_the_answer = cell.task == task and cell.role == "answer" and not code.binds
+        is_read = index == test or is_captured or is_the_answer or "%%capture " in cell.text
         for command in reply.shell_commands:
             parts = re.split(r"\s*[;&|\n]+\s*", _SILENCED.sub("", command).strip())
-            # Without a fallback, a skipped install shows as a missing library.
-            others = [part for part in parts if has_fallback or not _INSTALL.fullmatch(part)]
-            is_read = cell.task == task or is_captured
-            if any(is_read or not _ONLY_PRINTS.fullmatch(part) for part in others):
+            others = [part for part in parts if has_fallback or not _ONLY_ADDS.fullmatch(part)]
+            if any(is_read or (sees_files and not _ONLY_PRINTS.fullmatch(p)) for p in others):
                 yield f"grading skipped the shell command `{command}`", ""
         if has_fallback and reply.passed_over and index not in behind:
             yield f"a statement in another cell was skipped: {reply.machine}", cell.text
-    for text in (run.cells[index].text for index in behind if has_fallback):
-        for name in _not_here(text, [*files.used, *run.key.provided_files]):
+    for text in own:
+        for name in _not_here(text, here) if has_fallback else ():
             yield f"the code may have gone on without {name}, which grading does not have", text
+        for found in filter(None, map(_DROPPED_OPTION.search, statements_of(text))):
+            yield f"it may need another version of a library, for `{found[0]}`", found.string
+
+
+def _modules_behind(run: ScoredRun, texts: list[str], files: SideFiles) -> list[str]:
+    """The code of the student's own files that these texts name, directly or not."""
+    unread = {
+        name: path for name, path in files.used.items() if path.suffix == ".py" or is_notebook(path)
+    }
+    waiting = [*texts, *(c.text for c in run.cells if unread and _TAKES_EVERY_NAME.search(c.text))]
+    found = list[str]()
+    while unread and waiting:
+        words = set(re.findall(r"\w+", waiting.pop()))
+        for name in list(unread):
+            stem = PurePath(name.removesuffix("/__init__.py")).stem
+            if words.issuperset(re.findall(r"\w+", stem)):
+                code = _code_in(unread.pop(name), run.key.limits.file_mb)
+                found += code
+                waiting += code
+    return found
+
+
+def _code_in(path: Path, limit_mb: float) -> list[str]:
+    if path.suffix == ".py":
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return [file.read(_LONGEST_MODULE)]
+    try:
+        return [cell.text for cell in read_cells(path, limit_mb) if cell.is_code]
+    except Unreadable:
+        return []
 
 
 def _not_here(text: str, files: list[str]) -> list[str]:
-    """The outside paths that the code names, and the missing libraries that it can do without."""
+    """The absent files that the code names, and the missing libraries that it can do without."""
     code = read_code(text)
-    packages = {name.partition(".")[0] for name in code.imports if "except" in text}
+    packages = {name.partition(".")[0] for name in code.imports if _HAS_A_FALLBACK.search(text)}
     beside = {PurePath(part).stem for name in files for part in name.split("/")}
     missing = (name for name in packages - beside - {"__main__"} if not find_spec(name))
-    return sorted([*missing, *filter(_ELSEWHERE.fullmatch, code.strings)])
+    data = filter(_DATA_FILE.fullmatch, code.strings)
+    absent = (name for name in data if PurePath(name).stem not in beside)
+    return sorted({*missing, *absent, *filter(_ELSEWHERE.fullmatch, code.strings)})
 
 
 def _files_left_out(left_out: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -24,6 +24,21 @@ _OF_ANOTHER_VERSION = re.compile(
     r"unexpected keyword argument|read-only|Invalid value .* for dtype|was removed|no longer"
     r"|only 0-dimensional arrays|f-string|deprecated alias"
     r"|ndarray' object has no attribute '(ptp|itemset|newbyteorder|tostring)'"
+    r"|Unable to avoid copy|fromstring is removed|Cannot interpret '<StringDtype|use_inf_as_na"
+    r"|interpolate with method=(pad|ffill|bfill|backfill)\b|Invalid frequency: \d*[AHLNSTU]\b"
+    r"|must specify either 'value'"
+)
+# Lines that Python 3.12 or 3.14 accepts, and that an older parser takes for an ordinary typo.
+_NEWER_SYNTAX = re.compile(
+    r"""^\s*type\ +\w+\ *(\[.+\])?\ *=\ *\S
+    | ^\s*((async\ +)?def\ +\w+\[.+\]\ *\( | class\ +\w+\[.+\]\ *[(:])
+    | ^\s*except\ +[\w.]+(\ *,\ *[\w.]+)+\ *:
+    | (?<![^\s(\[{,=])r?tr?["'].*\{.+\}
+    # A field of an f-string that has the string's own quotes, or goes on in the next line.
+    | \b[rR]?[fF][rR]?(?P<quote>["'])((?!(?P=quote)).)*\{
+      ((?!(?P=quote))[^}])*((?P=quote).*(?P=quote).*\} | [-+*/,(\[]?(?<![\w\s)\]])\s*$)
+    """,
+    re.VERBOSE,
 )
 
 
@@ -44,9 +59,13 @@ def describe(error: BaseException) -> dict[str, Any]:
 
 def _step(error: BaseException) -> str:
     """The class of the innermost scikit-learn estimator whose method the error passed through."""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    owners = [type(frame.f_locals.get("self")) for frame in reversed(frames)]
-    return next((kind.__name__ for kind in owners if issubclass(kind, BaseEstimator)), "")
+    kinds = map(type, reversed(_owners(error)))
+    return next((kind.__name__ for kind in kinds if issubclass(kind, BaseEstimator)), "")
+
+
+def _owners(error: BaseException) -> list[object]:
+    """The objects whose methods the error passed through, from the outermost."""
+    return [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
 
 
 def machine_sign(error: BaseException) -> str:
@@ -80,6 +99,8 @@ def warning_sign(category: type[Warning]) -> str:
 
 
 def _is_of_another_version(error: BaseException) -> bool:
+    if isinstance(error, SyntaxError) and _NEWER_SYNTAX.search(str(error.text)[:300]):
+        return True
     # NumPy gives no `obj` for a name that it has removed, and says so in the message.
     if isinstance(error, AttributeError) and not isinstance(error.obj, _JUDGED_BY_MESSAGE):
         if isinstance(error.obj, types.ModuleType):
@@ -87,7 +108,13 @@ def _is_of_another_version(error: BaseException) -> bool:
         return _package(type(error.obj).__module__) in _LIBRARIES
     if isinstance(error, KeyError) and _raised_in(error) == "pandas":
         # pandas 2 takes `series[0]` for a position when the labels are text.
-        return isinstance(next(iter(error.args), None), int | np.integer)
+        key = next(iter(error.args), None)
+        if isinstance(key, int | np.integer):
+            return True
+        # It also gives the grouping columns to the function in `groupby().apply()`.
+        groups = (each for each in _owners(error) if type(each).__name__ == "DataFrameGroupBy")
+        if isinstance(key, str) and any(key in getattr(each, "exclusions", ()) for each in groups):
+            return True
     return bool(_OF_ANOTHER_VERSION.search(_message(error)))
 
 

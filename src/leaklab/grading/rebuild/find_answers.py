@@ -7,16 +7,24 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, takewhile
 
 from leaklab.course.tasks import Task, is_test, nbgrader_meta
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.rebuild.match import INSIDE, WORDED_COMMENT, MatchedCells, StudentCell
-from leaklab.grading.static_analysis import is_stub, read_code, statements_of, without_stubs
+from leaklab.grading.static_analysis import (
+    BUILTINS,
+    is_stub,
+    read_code,
+    statements_of,
+    without_stubs,
+)
 from leaklab.scores.record import Note
 
 _BY_POSITION = Note("repair", "Found answers by name or position, not by ids.")
 _SHORT_ANSWER = 30  # characters
+_SHOWING = {"print", "display", "Markdown"}
 _WORD = re.compile(r"[\u0900-\u1dff\u3040-\ud7af]{2}|(?<!\S)[^\W\d_]+[.,]?(?!\S)")
 _REMARK = re.compile(r'#.*|"""(?s:.*?)(?:"""|\Z)')
 
@@ -163,31 +171,55 @@ class AnswerFinder:
     def _notice_blanks(self) -> None:
         """Nobody reviews a blank answer, so be sure that the student saw it and left it blank."""
         loose = [each for each in self.work if each.after not in self.task_cells]
-        cells = [
-            each for each in self.everything if each.is_code and each.after not in self.task_cells
-        ]
-        released = {line.strip() for cell in self.key.cells for line in cell["source"].split("\n")}
-        stray = [each.text for each in loose if not each.is_code]
-        prose = list(filter(_is_sentence, stray))
-        stray += (each.text for each in cells if _ends_in_words(each, released))
-        stray += (each.text for each in cells if _has_sentence(each, self.key.released_strings))
-        added = (each.text for each in loose if each.is_code)
-        stray += (text for text in added if _is_sentence(" ".join(WORDED_COMMENT.findall(text))))
-        said = [text for index, text in self.answers.items() if self.key.answered[index].by_hand]
-        said += (s for each in cells for s in _REMARK.findall(each.text) if s not in released)
-        said += (s for e in cells for s in sorted(e.code.strings - self.key.released_strings))
+        prose = [each.text for each in loose if not each.is_code and _is_sentence(each.text)]
         for index, task in self.key.answered.items():
             if answer := self.answers[index]:
                 if task.by_hand and len(answer) < _SHORT_ANSWER and prose:  # such as "See below."
                     text = "it is very short, and the student wrote text elsewhere"
                     self._guess(index, text, "\n\n".join(prose))
                 continue
-            if task.by_hand and (found := [*filter(_citing(task), said), *stray]):
+            if task.by_hand and (found := [*filter(_citing(task), self._said), *self._stray]):
                 evidence = "\n\n".join(dict.fromkeys(found))
                 self._guess(index, "it is blank, but the student wrote text elsewhere", evidence)
             elif index not in self.present and (task.by_hand or index - 1 not in self.present):
                 text = "its cell is not in the notebook, which may be an older release"
                 self._guess(index, text)
+
+    @cached_property
+    def _code_cells(self) -> list[StudentCell]:
+        return [e for e in self.everything if e.is_code and e.after not in self.task_cells]
+
+    @cached_property
+    def _released_lines(self) -> set[str]:
+        return {line.strip() for cell in self.key.cells for line in cell["source"].split("\n")}
+
+    @cached_property
+    def _said(self) -> list[str]:
+        """The student's written answers, comments and strings."""
+        said = [text for index, text in self.answers.items() if self.key.answered[index].by_hand]
+        for each in self._code_cells:
+            said += (
+                text for text in _REMARK.findall(each.text) if text not in self._released_lines
+            )
+            said += sorted(each.code.strings - self.key.released_strings)
+        return said
+
+    @cached_property
+    def _stray(self) -> list[str]:
+        """Cells that may hold a written answer: any text apart from code, or a sentence in code."""
+        cells = self._code_cells
+        codes = [read_code(c["source"]) for c in self.key.cells if c["cell_type"] == "code"]
+        codes += (each.code for each in cells)
+        counts = Counter(name for code in codes for name in code.binds | code.uses)
+        known = ({name for name, count in counts.items() if count > 1} | BUILTINS) - _SHOWING
+        stray = [
+            each.text
+            for each in self.work
+            if each.after not in self.task_cells and (not each.is_code or _is_note(each, known))
+        ]
+        stray += (each.text for each in cells if _ends_in_words(each, self._released_lines))
+        stray += (each.text for each in cells if _shows_words(each, self.key.released_strings))
+        return stray
 
     def _near(self, index: int) -> dict[StudentCell, int]:
         """The work between the answer at `index` and the cells on either side, numbered."""
@@ -228,21 +260,36 @@ def _is_prose(work: StudentCell) -> bool:
     return not work.is_code and work.damage != INSIDE
 
 
+def _is_note(work: StudentCell, known: set[str]) -> bool:
+    """Whether an added cell has a sentence in its comments, or is no part of any computation."""
+    code, comments = work.code, " ".join(WORDED_COMMENT.findall(work.text))
+    if code.imports or code.defines or (code.binds | code.uses) & (known | {"get_ipython"}):
+        return _is_sentence(comments)
+    if code.binds:
+        return bool(code.strings) or _is_sentence(comments)
+    return bool(comments or code.statements or not code.runs)
+
+
 def _ends_in_words(work: StudentCell, released: set[str]) -> bool:
-    """Whether a code cell ends in a sentence of the student's: comments, a string or bare text."""
+    """Whether a code cell ends in words of the student's: comments, a string or bare text."""
     lines = [line for line in map(str.strip, work.text.split("\n")) if line not in released]
     if work.code.runs and work.text.endswith('"""'):
         lines = work.text.rsplit('"""', 2)[-2:-1]
     elif work.code.runs or work.code.binds:
         lines = list(takewhile(lambda line: line[:1] in "#", reversed(lines)))
-    return _is_sentence(" ".join(lines))
+    is_worded = any(_WORD.search(line) and not re.search(r"[=(\[]", line) for line in lines)
+    return _is_sentence(" ".join(lines)) or (
+        is_worded and (work.code.runs or bool(work.code.binds))
+    )
 
 
-def _has_sentence(work: StudentCell, released: frozenset[str]) -> bool:
-    """Whether a cell prints, shows or stores a sentence. A docstring is not an answer."""
-    statements = (read_code(text) for text in statements_of(work.text))
-    said = (code.strings - released for code in statements if not code.defines)
-    return any(_is_sentence(" ".join(strings)) for strings in said)
+def _shows_words(work: StudentCell, released: frozenset[str]) -> bool:
+    """Whether a statement has a sentence, or only shows words. A docstring is not an answer."""
+    for code in map(read_code, statements_of(work.text)):
+        said = "" if code.defines else " ".join(code.strings - released)
+        if _is_sentence(said) or (_WORD.search(said) and code.binds | code.uses <= _SHOWING):
+            return True
+    return False
 
 
 def _is_sentence(text: str) -> bool:

@@ -20,6 +20,15 @@ FORMAT = 2
 FILE = ".origin.json"
 # Moodle numbers groups and participants separately, so a member's key must differ from a group's.
 MEMBER = "member-"
+_DAMAGE = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+)
 
 
 class Lms(StrEnum):
@@ -55,6 +64,11 @@ class Origin:
     is_draft: bool = False  # uploaded to Moodle, but never submitted
     group: str = ""  # the same for all who handed in this work together
     logins: list[str] = field(default_factory=list)  # other ids that the LMS has for the student
+
+    @property
+    def is_damaged(self) -> bool:
+        """Whether this stands for a file that cannot be read, so that nothing is known."""
+        return not self.lms
 
     @property
     def is_member(self) -> bool:
@@ -93,13 +107,23 @@ class Origin:
                 raise UserError("This course was collected by a newer leaklab. Upgrade leaklab.")
             if stored["key"].startswith(MEMBER):  # format 1 had no `group`
                 stored.setdefault("group", stored["prefix"])
-            return cls(**stored)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            if is_from_exchange:
-                return None
-            raise UserError(
-                f"{folder / FILE} cannot be read. Delete it and collect again."
-            ) from None
+            return cls(**stored)._validated()
+        except _DAMAGE:
+            return None if is_from_exchange else cls(lms="", key="")
+
+    def _validated(self) -> "Origin":
+        """Raises an error for a value that leaklab cannot have written."""
+        blank = vars(Origin("", ""))
+        if not (
+            all(type(value) is type(blank[name]) for name, value in vars(self).items())
+            and all(isinstance(name, str) for name in (*self.files, *self.logins))
+            and all(isinstance(number, int) for number in self.saved)
+        ):
+            raise TypeError
+        Lms(self.lms)
+        for time in filter(None, (self.time, self.due)):
+            as_utc(time)
+        return self
 
 
 def origins(assignment: Assignment) -> dict[str, Origin]:

@@ -1,4 +1,4 @@
-"""Holds that do not come from grading: from Moodle's worksheet, or for another student's case.
+"""Holds that do not come from grading: from what the LMS said, or for another student's case.
 
 They depend on the LMS, the roster and the rest of the class, so they are worked out on reading.
 """
@@ -13,10 +13,14 @@ from sqlalchemy import select
 
 from leaklab.course.case_ids import Sender, case_holds
 from leaklab.course.folder import Handout
-from leaklab.course.origin import Origin
+from leaklab.course.origin import FILE, Origin
 from leaklab.scores.lateness import LateRule
 from leaklab.scores.record import Note, read_record
 
+_DAMAGED = (
+    f"The submission's {FILE} is damaged, so its owner, lateness and extension are unknown. "
+    "Collect the same download again, with its sheet. Or check them in the LMS, and confirm."
+)
 _DRAFT = "Moodle lists this work as a draft: the student uploaded it, but did not submit it."
 _UNREAD_DATE = (
     "This work looks late, but Moodle's worksheet has a date that could not be read. If it is an "
@@ -28,6 +32,8 @@ def submission_holds(
     gradebook: api.Gradebook, handout: Handout, student: str, time: datetime | None
 ) -> Iterator[Note]:
     origin = Origin.read(handout.submitted(student))
+    if origin and origin.is_damaged:
+        yield Note("trouble", _DAMAGED)
     if origin and origin.is_draft:
         yield Note("draft", _DRAFT, evidence=origin.status)
     if origin and origin.has_unread_date and time:

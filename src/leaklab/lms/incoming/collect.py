@@ -11,7 +11,7 @@ from nbgrader import api
 
 from leaklab.course.folder import Assignment
 from leaklab.course.handed_in import is_clutter, is_notebook
-from leaklab.course.origin import MEMBER, FileLabel, Lms, Origin, origins
+from leaklab.course.origin import FILE, MEMBER, FileLabel, Lms, Origin, origins
 from leaklab.course.time_zone import time_zone
 from leaklab.errors import UserError
 from leaklab.lms.identity import Person, names_agree
@@ -81,7 +81,8 @@ def _update_feedback(
     changed = [
         id
         for id, new in origins(assignment).items()
-        if (old := before.get(id, new)) != new and (old.digest, old.time) == (new.digest, new.time)
+        if (old := before.get(id, new)) != new
+        and (old.is_damaged or (old.digest, old.time) == (new.digest, new.time))
     ]
     for handout in assignment.handouts:
         if with_pages := [id for id in changed if handout.feedback(id).is_file()]:
@@ -206,7 +207,9 @@ def _remarks(attempt: Attempt, count: int, outcome: Outcome, old: Origin | None)
         is_same_time = old and (old.time, old.group) == (origin.time, origin.group)
         if origin.lms == Lms.MOODLE and origin.time and is_same_time:
             yield "new files, but the same time: collect again with a fresh worksheet"
-    if outcome == "older":
+    if outcome == "older" and old and old.is_damaged:
+        yield f"NOT taken: the work here differs, and its {FILE} is damaged (--force takes it)"
+    elif outcome == "older":
         yield "NOT taken: older than the work already here (--force takes it)"
     if origin.late:
         yield "late"

@@ -23,6 +23,9 @@ def file_submission(
     new, old = attempts[latest], Origin.read(folder)
     archived = {origin.digest for each in archive.glob("*") if (origin := Origin.read(each))}
     outcome = _outcome(folder, old, new, archived, force)
+    if old and old.is_damaged and not force:
+        # Only the same files with the same time show that this download is the one to go by.
+        outcome = "unchanged" if digest_of(latest) == digest_of(folder) else "older"
     kept = archived | {new.digest if outcome != "older" else "", old.digest if old else ""}
     for path in attempts if outcome == "older" else earlier:
         if attempts[path].digest not in kept:

@@ -143,6 +143,25 @@ def test_a_mark_schemes_lines_of_points_are_its_items():
     assert guidance == "Be kind.\n\n- No credit for 2 points: of view."
 
 
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("  - 1 point: a\n  - 0.5 points: b\n  - Be kind.", [1, 0.5]),
+        ("Give:\n\t* 1 point: a\n    2. 2 points: b", [1, 2]),
+        ("- 1 point: a\n  - -1/4 point: b", [1, -0.25]),
+        ("1/2 point: a\n1 1/2 points: b", [0.5, 1.5]),
+        ("- ½ point: a\n- **1¾ marks:** b", [0.5, 1.75]),
+    ],
+)
+def test_an_item_may_be_indented_and_its_points_may_be_a_fraction(text, points):
+    assert parse_rubric(text)[0] == tuple(map(RubricItem, points, "ab"))
+
+
+def test_thirds_add_up_and_a_fraction_over_zero_is_no_item():
+    items, guidance = parse_rubric("- 1/3 point: a\n- 1/3 point: b\n- 1/3 point: c\n- 1/0 point: d")
+    assert (ticked_points(items, 2, False), guidance) == (1, "- 1/0 point: d")
+
+
 def test_every_written_task_of_the_course_has_items_that_reach_its_points_by_number_keys():
     rubrics = {
         (handout.label, task.id): (rubrics_of(handout)[task.id].items, task.max_score)

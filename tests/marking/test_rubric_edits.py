@@ -30,6 +30,15 @@ def finals(folder, *students):
     return [None if found[id].score is None else found[id].task("why").points for id in students]
 
 
+def test_a_tick_stays_on_an_item_that_was_stored_with_the_next_one_in_its_text(to_mark):
+    rewrite(to_mark, "- 1.5 points: is right. - 1/2 point: is clear.")
+    give(to_mark, "cy", ticks=(0,))
+    said = rewrite(to_mark, "  - 1.5 points: is right.\n  - 1/2 point: is clear.")
+    assert said.endswith("were given before “is clear.” was added, and are not changed by it.")
+    assert "is right" not in said
+    assert finals(to_mark, "cy") == [1.5]
+
+
 def test_an_item_added_to_deductions_changes_no_mark_and_new_marks_count_down_too(to_mark):
     deductions = "- -1 point: is vague.\n- -0.5 points: is long."
     assert rewrite(to_mark, deductions) == ""

@@ -70,7 +70,7 @@ def _same_items(old: Sequence[RubricItem], new: Sequence[RubricItem]) -> dict[in
     """New indices by old. Items match if they are equal, or are the only two left with one text."""
     unmatched, free, found = dict(enumerate(old)), dict(enumerate(new)), {}
     for index, item in enumerate(old):
-        if equal := [other for other in free if free[other] == item]:
+        if equal := [other for other in free if free[other] in (item, item.first_part)]:
             found[index] = equal[0]
             del unmatched[index], free[equal[0]]
     texts = [item.text for item in unmatched.values()]

@@ -40,9 +40,9 @@ def _effects(old: ManualMark, new: ManualMark) -> Iterator[str]:
     for item in (new.items[index] for index in new.ticks):
         if item.text in absent:
             yield f"have their tick for “{item.text}” back."
-        elif item not in old.ticked:
+        elif points.get(item.text, item.points) != item.points:
             yield f"are rescored: “{item.text}” went from {points[item.text]:g} to {item.points:g}."
-    had = {item.text for item in old.items} | absent
+    had = {each.text for item in old.items for each in (item, item.first_part)} | absent
     for item in new.items:
         if item.text not in had and not new.missing:
             yield f"were given before “{item.text}” was added, and are not changed by it."

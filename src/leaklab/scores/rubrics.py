@@ -1,17 +1,26 @@
 """Read each task's model answer and rubric (nbgrader's "mark scheme") from the source notebook."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from textwrap import dedent
 
 from leaklab.course.folder import Handout
 from leaklab.course.regions import Regions
 from leaklab.course.tasks import grade_id, is_answer
 
 _BULLET = r"(?:[-*+]|\d{1,3}[.)]) +"
-_POINTS = rf"(?:{_BULLET})?\**([-+−]?(?:\d{{1,4}}(?:[.,]\d+)?|\.\d+)) *(?:points?|pts?|marks?)\b"
-_ITEM = re.compile(rf"{_POINTS}\**:\**\s+(.+)", re.IGNORECASE | re.DOTALL)
-_STARTS_ENTRY = re.compile(rf"\n(?=\n|{_BULLET}|\**[-+−]?[\d.,]{{1,8}} *[A-Za-z]{{2,6}}\**:)")
+_FRACTION = r"(?:\d{1,4} +)?\d{1,2}/[1-9]\d?|(?:\d{1,4} *)?[¼½¾⅓⅔]"
+_NUMBER = rf"[-+−]?(?:{_FRACTION}|\d{{1,4}}(?:[.,]\d+)?|\.\d+)"
+_UNIT = r"(?i:points?|pts?|marks?)\b"
+_POINTS = rf"(?:{_BULLET})?\**{_NUMBER} *{_UNIT}"
+_ITEM = re.compile(rf"(?:{_BULLET})?\**({_NUMBER}) *{_UNIT}\**:\**\s+(.+)", re.DOTALL)
+_STARTS_ENTRY = re.compile(
+    rf"\n(?=\n|{_BULLET}|\**[-+−]?[\d.,]{{1,8}} *[A-Za-z]{{2,6}}\**:"
+    rf"|[ \t]*{_POINTS}\**:)"
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,11 @@ class RubricItem:
 
     points: float
     text: str
+
+    @property
+    def first_part(self) -> "RubricItem":
+        """A stored mark may hold an item whose text runs on into the next item."""
+        return RubricItem(self.points, re.split(rf" {_POINTS}\**:", self.text)[0])
 
 
 @dataclass(frozen=True)
@@ -49,13 +63,20 @@ def rubrics_of(handout: Handout) -> dict[str, Rubric]:
 def parse_rubric(text: str) -> tuple[tuple[RubricItem, ...], str]:
     """Its items, and its other lines."""
     items, others = [], []
-    for entry in filter(None, map(str.strip, _STARTS_ENTRY.split(text))):
+    for entry in filter(None, map(str.strip, _STARTS_ENTRY.split(dedent(text)))):
         if found := _ITEM.fullmatch(entry):
-            points = float(found[1].replace("−", "-").replace(",", "."))
-            items.append(RubricItem(points, " ".join(found[2].split())))
+            items.append(RubricItem(_value_of(found[1]), " ".join(found[2].split())))
         else:
             others.append(entry)
     return tuple(items), "\n\n".join(others)
+
+
+def _value_of(number: str) -> float:
+    """Of a number such as "0,5", "1 1/2" or "−½"."""
+    spaced = re.sub(r"(?=[¼½¾⅓⅔])", " ", number.lstrip("-+−").replace(",", "."))
+    parts = unicodedata.normalize("NFKC", spaced).replace("\N{FRACTION SLASH}", "/").split()
+    size = float(sum(map(Fraction, parts)))
+    return -size if number[0] in "-−" else size
 
 
 def only_deducts(items: Sequence[RubricItem]) -> bool:
@@ -77,7 +98,7 @@ def within(points: float, worth: float) -> float:
 def rubric_warnings(rubric: Rubric, worth: float) -> Iterator[str]:
     """What the rubric's author probably did not mean."""
     for line in rubric.guidance.splitlines():
-        if re.match(_POINTS, line, re.IGNORECASE):
+        if re.match(_POINTS, line.lstrip()):
             yield f"“{line}” is not a rubric item. Write an item as “1 point: what earns it”."
     if rubric.items and not rubric.counts_down and (total := most_points(rubric.items)) != worth:
         yield f"the rubric's items add up to {total:g}, but the task is worth {worth:g}."

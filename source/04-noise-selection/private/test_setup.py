@@ -236,7 +236,7 @@ def wrong_ranking(right):
             "f-classif",
             partial(right, merit=lambda X, y: np.nan_to_num(f_classif(X, y)[0], nan=-1)),
             "You rank the columns as if the target were class labels, which is the default of "
-            "`SelectKBest`. Give it the score function for regression.",
+            "`SelectKBest`. Give it the statistical test for regression.",
         ),
         Mistake(
             "signed-r",

@@ -83,11 +83,13 @@ def test_a_sheet_gets_no_score_that_includes_a_task_which_is_still_withheld(toy)
         assert ("leaklab due toy" in printed) == (filled(toy) == CANVAS)
         return filled(toy)
 
-    assert sheet_after("none") == sheet_after("2999-01-01 UTC") == CANVAS
+    assert sheet_after("2999-01-01 UTC") == CANVAS
     assert grades(toy)["1"]["score"] == "7.0"
     toy.leaklab("due", "toy", "2020-01-01 UTC")
     assert sheet_after("2999-01-01 UTC", "--student", "1") == CANVAS
     assert sheet_after("none", "--student", "1") == FILLED
+    toy.leaklab("due", "toy", "none")
+    assert "has no due date" in fill(toy, CANVAS).out and filled(toy) == FILLED
 
 
 def test_only_final_work_has_a_score(toy):

@@ -21,10 +21,10 @@ STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 # Wrong, and reads back whatever an earlier call kept, in a cell that the student may see.
 ECHO = """import os
 def spread(column):
-    print(globals().get("kept"), os.path.exists("kept.txt") and open("kept.txt").read())
+    print(globals().get("kept"), os.path.exists("kept") and open("kept").read())
     return 1.0
 spread(heights)"""
-WRITE = "open('kept.txt', 'a').write(str(column.tolist()))"
+WRITE = "open('kept', 'a').write(str(column.tolist()))"
 
 SPIES = {
     "spy-print": {"centre": centre("print(column.tolist())", "return column")},

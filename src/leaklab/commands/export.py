@@ -12,6 +12,7 @@ from leaklab.lms.outgoing.feedback_zip import pack_feedback
 from leaklab.lms.outgoing.fill import assignments_for, fill, for_upload, update_from_worksheet
 from leaklab.lms.outgoing.grades_table import DEFAULT_FILE, GradesExport, write_grades
 from leaklab.lms.sheets import read_sheet
+from leaklab.reports.feedback import due_date_warning
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +56,7 @@ def run(options: argparse.Namespace) -> None:
             path = course.root / "uploads" / f"{each.name}-feedback.zip"
             packed, left_out = pack_feedback(classes[each.name], path)
             lines += [f"Wrote {shown(path)}: {packed}.", *table(left_out)]
+            lines += filter(None, map(due_date_warning, each.handouts))
         if sheet:
             write_atomically(copy, for_upload(sheet))
         tasks = options.tasks or GradesExport(config=course.config).tasks

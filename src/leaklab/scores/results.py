@@ -151,8 +151,9 @@ class Standing:
 
     @property
     def is_withheld(self) -> bool:
-        """Whether the score would give away a result that the student must not see yet."""
-        return any(r.is_before_due and t.task.is_withheld for r in self.results for t in r.tasks)
+        """Whether the score would give away a result before a due date that has been set."""
+        early = (result for result in self.results if result.due and result.is_before_due)
+        return any(each.task.is_withheld for result in early for each in result.tasks)
 
     @property
     def points_so_far(self) -> float | None:

@@ -46,9 +46,9 @@ class ClassGrades:
                 yield f"{name}: {each.student.id} has no score: {problem}."
         if early := sum(each.is_withheld for each in self.standings):
             yield (
-                f"{name}: results are withheld from {early} student(s) until a due date has "
-                "passed. Their scores are in the table for staff, but go into no sheet. Show or "
-                f"set the date with `leaklab due {name} [WHEN]`, and export again after it."
+                f"{name}: results are withheld from {early} student(s) until their due date has "
+                "passed. Their scores are in the table for staff, but go into no sheet. "
+                f"`leaklab due {name}` shows the dates. Export again after them."
             )
         for id in self.unknown_ids:
             yield f"{name}: {id} has an extension, but no student has that id."

@@ -195,21 +195,39 @@ def test_an_error_inside_a_model_names_its_step(toy, graded):
     assert (verdict.error, "`StandardScaler`" in verdict.hint) == ("ValueError", True)
 
 
-def test_a_failed_plot_task_keeps_the_plot_from_its_visible_check(tmp_path):
-    draw = "import matplotlib.pyplot as plt\ndef draw(x):\n    plt.plot(x)\n    return {}"
+def graded_plots(tmp_path, students, *later_cells):
+    """The autograded notebook of each student, whose function plots and then runs their line."""
+    draw = "import matplotlib.pyplot as plt\ndef draw(x):\n    plt.plot(x)\n    {}"
+    test = "from leaklab.checks import hidden_test\n@hidden_test\ndef test(answers):\n"
+    test += "    assert answers.function('draw')([3]) == 1"
     cells = [
         given(
             "from leaklab.notebook_checks import checking, drawn_by, show_progress, waits_for",
             "checking",
         ),
-        answer("draw", draw.format(1)),
-        scored("draw-check", "drawn_by(draw, [1, 2])", points=0),
-        scored("draw-value", hidden("assert draw([3]) == 1")),
+        answer("draw", draw.format("return 1")),
+        scored("draw-check", "axes = drawn_by(draw, [1, 2])\nprint('chec' + 'ked')", points=0),
+        scored("draw-value", hidden(test)),
+        *later_cells,
     ]
     desk = Desk.at(tmp_path / "course", cells)
     desk.publish()
-    for student, value in (("right", 1), ("wrong", 2)):
-        desk.hand_in(student, "hw", desk.solved("hw", draw=draw.format(value)))
+    for student, line in students.items():
+        desk.hand_in(student, "hw", desk.solved("hw", draw=draw.format(line)))
     desk.leaklab("grade")
-    stored = {name: desk.handout("hw").autograded(name).read_text() for name in ("right", "wrong")}
+    return {name: desk.handout("hw").autograded(name).read_text() for name in students}
+
+
+def test_a_plots_visible_check_runs_only_for_a_failed_task_and_keeps_its_plot_or_error(tmp_path):
+    students = {"right": "return 1", "wrong": "return 2", "broken": "raise KeyError(sum(x) * 111)"}
+    stored = graded_plots(tmp_path, students)
     assert [name for name, text in stored.items() if "iVBOR" in text] == ["wrong"]  # a PNG
+    assert [name for name, text in stored.items() if '"checked\\n"' in text] == ["wrong"]
+    (check,) = (c for c in json.loads(stored["broken"])["cells"] if "axes = " in c["source"])
+    assert check["outputs"][-1]["evalue"] == "KeyError: 333"
+
+
+@pytest.mark.slow
+def test_a_plots_visible_check_runs_if_a_later_cell_uses_its_names(tmp_path):
+    later = given("print(f'{len(axes)} panel')", "later")
+    assert "1 panel" in graded_plots(tmp_path, {"right": "return 1"}, later)["right"]

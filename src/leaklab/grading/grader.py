@@ -16,7 +16,7 @@ from leaklab.course.tasks import Notebook
 from leaklab.grading.answer_key import AnswerKey
 from leaklab.grading.failure_messages import gave_no_answer, verdicts_for
 from leaklab.grading.hold_reasons import notes_on
-from leaklab.grading.plan import plan, plan_for_plots, testing_only
+from leaklab.grading.plan import plan, plan_for_plots, testing_only, without_plot_checks
 from leaklab.grading.rebuild.assemble import RebuiltCell, RebuiltNotebook, rebuild
 from leaklab.grading.rebuild.choose import choose
 from leaklab.grading.rebuild.read import submitted_cells
@@ -57,7 +57,10 @@ def grade_submission(
     chosen = choose(key, submission)
     rebuilt = rebuild(key, chosen.cells)
     runs = _Runs(key, sandbox, key.provided_files | chosen.files.used)
-    run, notes, versions = _without_scratch_errors(runs, runs.run(rebuilt.cells))
+    run = runs.run(rebuilt.cells, plots_later=with_plots)
+    run, notes, versions = _without_scratch_errors(runs, run)
+    if with_plots and (drawing := plan_for_plots(key, run.cells, runs.files, run.failed_tasks)):
+        run = run.with_plots(sandbox.run(drawing))
     notes = [*chosen.notes, *rebuilt.notes, *notes]
     notes += notes_on(run, rebuilt, chosen.files)
     scores = run.scores()
@@ -66,8 +69,6 @@ def grade_submission(
         scores[id] = None
     doubts, alternatives = _unsettled_doubts(runs, run, rebuilt, notes)
     notes = [replace(n, evidence=n.evidence[:_LONGEST_EVIDENCE]) for n in (*doubts, *notes)]
-    if with_plots and (drawing := plan_for_plots(key, run.cells, runs.files, run.failed_tasks)):
-        run = run.with_plots(sandbox.run(drawing))
     notes = list(dict.fromkeys(notes))
     return GradedNotebook(run, scores, verdicts_for(run, scores), notes, [*alternatives, *versions])
 
@@ -101,9 +102,18 @@ class _Runs:
     sandbox: Sandbox
     files: dict[str, Path]
 
-    def run(self, cells: list[RebuiltCell], only: Collection[str] | None = None) -> ScoredRun:
+    def run(
+        self,
+        cells: list[RebuiltCell],
+        only: Collection[str] | None = None,
+        *,
+        plots_later: bool = False,
+    ) -> ScoredRun:
         cells = cells if only is None else testing_only(cells, only)
-        replies = plain = self.sandbox.run(plan(self.key, cells, self.files, plain=False))
+        shown = plan(self.key, cells, self.files, plain=False)
+        replies = plain = self.sandbox.run(
+            without_plot_checks(cells, shown) if plots_later else shown
+        )
         tests = (self.key.test_at(p.released_index) for p in cells if p.role == "test" and p.runs)
         if any(test.is_plain_and_hidden for test in tests):
             plain = self.sandbox.run(plan(self.key, cells, self.files, plain=True))

@@ -70,15 +70,31 @@ def testing_only(cells: list[RebuiltCell], tasks: Collection[str]) -> list[Rebui
     ]
 
 
+def without_plot_checks(cells: list[RebuiltCell], whole: Plan) -> Plan:
+    """Leave out the visible checks that draw, which are slow, unless a later cell depends on one.
+
+    Such a check matters only if its task fails, and then `plan_for_plots` runs it.
+    """
+    attempted = {cell.task for cell in cells if cell.role == "answer" and not cell.is_stub}
+    tested = {cell.task for i, cell in enumerate(cells) if name_of("hidden", i) in whole.tests}
+    requests, used = dict(whole.cells), set[str]()
+    for index, cell in reversed(list(enumerate(cells))):
+        if (name := name_of("cell", index)) not in requests:
+            continue
+        code = read_code(requests[name]["code"])
+        is_needed = used & (code.binds | {"waits_for", "show_progress"})
+        if _is_plot_check(cell) and cell.task in attempted & tested and not is_needed:
+            del requests[name]
+        else:
+            used |= code.uses
+    return replace(whole, cells=requests)
+
+
 def plan_for_plots(
     key: AnswerKey, cells: list[RebuiltCell], files: dict[str, Path], tasks: Collection[str]
 ) -> Plan | None:
     """A run in which the visible checks of these tasks show their plots, if they have any."""
-    checks = [
-        index
-        for index, cell in enumerate(cells)
-        if cell.role == "check" and cell.task in tasks and "drawn_by" in read_code(cell.text).uses
-    ]
+    checks = [i for i, cell in enumerate(cells) if cell.task in tasks and _is_plot_check(cell)]
     if not checks:
         return None
     needed = testing_only(cells[: checks[-1] + 1], {cells[index].task for index in checks})
@@ -86,6 +102,10 @@ def plan_for_plots(
     for request in (requests[name_of("cell", index)] for index in checks):
         request["code"] = f"_checks.shows_figures = True\n{request['code']}"
     return Plan(requests, {}, files, {})
+
+
+def _is_plot_check(cell: RebuiltCell) -> bool:
+    return cell.role == "check" and "drawn_by" in read_code(cell.text).uses
 
 
 def _data_of(cells: list[RebuiltCell], task: str) -> set[str]:

@@ -104,8 +104,10 @@ class ScoredRun:
     def with_plots(self, drawn: Replies) -> "ScoredRun":
         """This run, with the visible checks' outputs from a run that showed their plots."""
         checks = {name_of("cell", i) for i, cell in enumerate(self.cells) if cell.role == "check"}
-        names = checks & drawn.keys() & self.replies.keys()
-        shown = {name: replace(self.replies[name], outputs=drawn[name].outputs) for name in names}
+        shown = {
+            name: replace(self.replies.get(name, drawn[name]), outputs=drawn[name].outputs)
+            for name in checks & drawn.keys()
+        }
         return replace(self, replies=self.replies | shown)
 
     def answer(self, task: str) -> str:

@@ -96,6 +96,37 @@ def test_an_answer_that_never_uses_the_assumption_is_not_run_again():
     assert names["calls"] == [3]
 
 
+PROBING = """
+    answers.assume(double=lambda x: 2 * x)
+    quadruple = answers.function('quadruple')
+
+    def probe(answer, case):
+        answer(0)
+        raise Failure('probed', 'The probe found something.')
+
+    with answers.part(1):
+        check_function(quadruple, on=[(3,), (5,)], expect=lambda x: 4 * x, probe=probe)
+    with answers.part(1):
+        check_function(quadruple, on=[(7,), (9,)], expect=lambda x: 4 * x, probe=probe)
+"""
+
+
+def test_a_second_run_that_earns_no_more_is_not_probed():
+    names = {"calls": []}
+    exec(compile("double = lambda x: 2 * x", "<earlier cell>", "exec"), names)
+    notebook = "quadruple = lambda x: calls.append(x) or double(x) + 1"
+    assert verdict(notebook, PROBING, names) == "probed"
+    assert names["calls"] == [3, 5, 0, 7, 9, 0, 3, 5, 7, 9]
+
+
+def test_a_second_run_that_earns_more_still_gets_the_probes_hint(capsys):
+    names = {}
+    exec(compile("double = lambda x: 4 * x + (x > 6)", "<earlier cell>", "exec"), names)
+    assert verdict("quadruple = lambda x: double(x)", PROBING, names) is None
+    printed = capsys.readouterr().out
+    assert printed.count("The probe found something.") == 1 and printed.endswith("1.0\n")
+
+
 def test_an_answer_may_rely_on_an_earlier_one_that_is_not_a_function():
     assert verdict("double = 2\nquadruple = lambda x: 2 * double * x", ASSUMING) is None
 

@@ -205,7 +205,9 @@ def quietly() -> Iterator[None]:
         open(os.devnull, "w", encoding="utf-8") as sink,
         contextlib.redirect_stdout(sink),
         contextlib.redirect_stderr(sink),
-        warnings.catch_warnings(action="ignore"),
+        warnings.catch_warnings(),
         np.errstate(all="ignore"),
     ):
+        warnings.resetwarnings()  # scikit-learn sets every filter again for each fold
+        warnings.simplefilter("ignore")
         yield

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import functools
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +20,8 @@ from leaklab.hints import FAILS_ON, SYMPTOMS
 Reader = Callable[[Any], Any]
 # Takes a function and a case that it gets wrong, and raises a failure if it can show a leak.
 Probe = Callable[[Callable[..., Any], Case], None]
+# Probes are slow and only explain a failure, so a run whose hints nobody will read goes without.
+uses_probes = ContextVar("uses_probes", default=True)
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ def check_function(
     trials += map(tried, more)
     _name([mistake for mistake in mistakes if _explains(mistake, trials)])
     failure = Failure(broken) if broken else _unforeseen(trials)
-    if not is_whole_story(failure):
+    if uses_probes.get() and not is_whole_story(failure):
         for trial in [t for t in trials if not t.right and not isinstance(t.got, Failure)][:2]:
             for look in [probe] if callable(probe) else probe:
                 try:

@@ -1,6 +1,7 @@
 """Run a hidden test apart from the student's variables, and work out what it gives."""
 
 import builtins
+import contextvars
 import math
 import numbers
 import sys
@@ -13,6 +14,7 @@ import numpy as np
 
 from leaklab.checks.answers import Answers, Names, Outcome, RequiredPartFailed, quietly
 from leaklab.checks.namespace import SETUP, names_for_a_test
+from leaklab.checks.oracles import uses_probes
 from leaklab.checks.verdicts import Failure
 
 # The grader's test process puts these two among a cell's variables.
@@ -73,7 +75,11 @@ def _best_outcome(test: Callable[[Answers], Any], names: Names) -> Outcome:
     raised = any(each.__cause__ or not isinstance(each, AssertionError) for each in first.failures)
     if first.is_perfect or not (assumed.used_assumption or (assumed.has_assumed and raised)):
         return first
-    second = _outcome(test, Answers(names, assuming=False))
+    without_probes = contextvars.copy_context()
+    without_probes.run(uses_probes.set, False)
+    second = without_probes.run(_outcome, test, Answers(names, assuming=False))
+    if second.rank > first.rank and second.failures:
+        second = _outcome(test, Answers(names, assuming=False))
     return second if second.rank > first.rank else first
 
 

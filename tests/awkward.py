@@ -737,6 +737,11 @@ RUNAWAYS = {
         "import subprocess\nfor _ in range(80):\n    subprocess.Popen(['sleep', '987.654'])",
         "processes",
     ),
+    "many_threads": (
+        "import threading, time\nthreading.stack_size(2**17)\nfor _ in range(80):\n"
+        "    threading.Thread(target=time.sleep, args=(987,)).start()",
+        "processes",
+    ),
     "disk_hog": ("f = open('big', 'wb')\nwhile True:\n    f.write(bytes(10**6))", "file size"),
 }
 for name, (text, says) in RUNAWAYS.items():

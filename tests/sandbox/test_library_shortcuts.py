@@ -7,6 +7,7 @@ PROGRAM = """
 import inspect, sys, numpy as np, pandas as pd
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
+from sklearn.metrics import mean_absolute_error
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from leaklab.sandbox.library_shortcuts import add_shortcuts
@@ -24,11 +25,24 @@ def seen():
         except ValueError as error:
             yield str(error)
     yield Own().get_params(), Ridge().get_params()
-    yield [str(inspect.signature(each)) for each in (Ridge, Ridge().__init__, Own)]
+    yield [str(inspect.signature(each)) for each in (Ridge, Own, mean_absolute_error)]
+    for options in ({}, {"multioutput": "typo"}, {"typo": 1}):
+        try:
+            yield mean_absolute_error([1, 2], [2, 5], **options)
+        except (TypeError, ValueError) as error:
+            yield str(error)
+
+    class Changed(Ridge):
+        pass
+
+    Changed._get_param_names().clear()
+    yield Changed().get_params()
+    Changed.__init__ = Own.__init__
+    yield Changed().get_params()
 
 before = list(seen())
 add_shortcuts()
-assert "__signature__" in vars(Ridge.__init__)
+assert "__signature__" in vars(mean_absolute_error.__wrapped__)
 assert list(seen()) == before
 """
 

@@ -10,6 +10,7 @@ import os
 import random
 import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from inspect import CO_COROUTINE
@@ -77,7 +78,7 @@ class Kernel:
         reply = {
             "outputs": shell.outputs.collected(),
             "overflowed": shell.outputs.room < 0,
-            "children": _has_children(),
+            "children": threading.active_count() > 1 or _has_children(),
             "machine": self._machine,
             "shell_commands": shell.skipped_commands[:20],
             "passed_over": self._passed_over[:20],

@@ -1,8 +1,13 @@
 """Pay once, on toy data, for the imports and first-call caches that every notebook needs."""
 
+import ctypes
+
+import psutil
+
 from leaklab.sandbox.library_shortcuts import add_shortcuts
 from leaklab.sandbox.student_process import Kernel
 
+_MADV_COLLAPSE = 25
 _TOY = """
 import collections, dataclasses, inspect, itertools, statistics, warnings
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.spatial.distance, scipy.stats
@@ -54,3 +59,13 @@ def warm_up(kernel: Kernel) -> None:
     names.clear()
     names.update(fresh)
     add_shortcuts()
+    _use_huge_pages()
+
+
+def _use_huge_pages() -> None:
+    """Then a fork has far fewer pages to map and unmap. Linux before 6.1 refuses, harmlessly."""
+    madvise = ctypes.CDLL(None).madvise
+    for area in psutil.Process().memory_maps(grouped=False):
+        if area.path in ("[anon]", "[heap]") and area.anonymous > area.size / 2:
+            start = int(area.addr.partition("-")[0], 16)
+            madvise(ctypes.c_void_p(start), ctypes.c_size_t(area.size), _MADV_COLLAPSE)

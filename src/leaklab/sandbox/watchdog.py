@@ -254,7 +254,8 @@ class WatchedKernel:
         return self._limit_passed(group)
 
     def _limit_passed(self, group: list[psutil.Process]) -> str:
-        tasks, memory = self._process.num_threads(), self._added_memory()
+        """`group` may be empty for a kernel that has started no process or thread."""
+        tasks, memory = self._process.num_threads() if group else 1, self._added_memory()
         for member in group:
             if member.pid != self._child.pid:
                 with contextlib.suppress(psutil.Error):

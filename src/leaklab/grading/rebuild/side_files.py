@@ -38,9 +38,11 @@ def side_files(
     beside = (path for path in handed_in if path.is_relative_to(folder) and path != notebook)
     paths = (path for path in beside if path.name in named or not is_notebook(path))
     files = SideFiles({path.relative_to(folder).as_posix(): path for path in paths})
-    for name in sorted(named - files.found.keys() - key.provided_files.keys()):
+    starts = {"", "..", *map(str.casefold, os.listdir(folder))}  # which rule out most strings
+    possible = {name for name in named if name.partition("/")[0].casefold() in starts}
+    for name in sorted(possible - files.found.keys() - key.provided_files.keys()):
         if not os.path.lexists(place := os.path.normpath(os.path.join(folder, name))):
-            continue  # as for nearly every string, so this is tried first
+            continue
         path = Path(place)
         is_inside = path.is_relative_to(folder if submission == notebook else submission)
         if is_inside and path != notebook and not os.path.isdir(path):

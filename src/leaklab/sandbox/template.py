@@ -35,7 +35,7 @@ _FORKS_BEFORE_WARMING = 5
 
 def main() -> None:
     grader = socket.socket(fileno=int(sys.argv[1]))
-    children: dict[int, str] = {}  # the role of each, by its pid
+    children: set[int] = set()
     try:
         with_deep_stack(lambda: _serve(grader, children))
     except ConnectionError:
@@ -64,7 +64,7 @@ def with_deep_stack(work: Callable[[], None]) -> None:
     call()
 
 
-def _serve(grader: socket.socket, children: dict[int, str]) -> None:
+def _serve(grader: socket.socket, children: set[int]) -> None:
     gc.disable()
     # The imports come before the settings, so that they overlap with the grader's own start.
     from leaklab.sandbox.process_imports import Kernel
@@ -83,27 +83,25 @@ def _serve(grader: socket.socket, children: dict[int, str]) -> None:
         grader.send(json.dumps({"unconfinable": str(error)}).encode())
         return
     grader.send(json.dumps({"confinement": confinement.isolation.name}).encode())
-    forks, is_warm = itertools.count(), False
+    forks = itertools.count()
     while True:
         packet, channels, _, _ = socket.recv_fds(grader, 2**16, 1)
         if not packet:
             return
         order = json.loads(packet)
         if "end" in order:
-            del children[order["end"]]
+            children.remove(order["end"])
             grader.send(json.dumps({"status": _end(order["end"])}).encode())
             continue
-        is_class = order["fork"] in children.values()  # two notebooks are running at once
-        if not is_warm and (is_class or next(forks) == _FORKS_BEFORE_WARMING):
+        if next(forks) == _FORKS_BEFORE_WARMING:
             warm_up(kernel)
-            is_warm = True
         # A collection in a fork would touch, and so copy, every page of the libraries' objects.
         gc.freeze()
         if not (pid := os.fork()):
             grader.close()
             _become(kernel, confinement, Connection(channels[0]), order | settings)
         os.close(channels[0])
-        children[pid] = order["fork"]
+        children.add(pid)
         grader.send(json.dumps({"pid": pid}).encode())
 
 

@@ -225,6 +225,7 @@ def test_a_plots_visible_check_runs_only_for_a_failed_task_and_keeps_its_plot_or
     assert [name for name, text in stored.items() if '"checked\\n"' in text] == ["wrong"]
     (check,) = (c for c in json.loads(stored["broken"])["cells"] if "axes = " in c["source"])
     assert check["outputs"][-1]["evalue"] == "KeyError: 333"
+    assert check["outputs"][-1]["traceback"][0] == "line 1:  axes = drawn_by(draw, [1, 2])"
 
 
 @pytest.mark.slow

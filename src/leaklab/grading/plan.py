@@ -18,6 +18,7 @@ try:
 except AssertionError:
     assert np.allclose(0, 1) or np.isclose(0, 1) or math.isclose(0, 1) or all([0])
 """
+_SHOW_FIGURES = {"kind": "course", "name": "<figures>", "code": "_checks.shows_figures = True"}
 
 
 def name_of(kind: str, index: int) -> str:
@@ -98,9 +99,11 @@ def plan_for_plots(
     if not checks:
         return None
     needed = testing_only(cells[: checks[-1] + 1], {cells[index].task for index in checks})
-    requests = plan(key, needed, files, plain=False).cells
-    for request in (requests[name_of("cell", index)] for index in checks):
-        request["code"] = f"_checks.shows_figures = True\n{request['code']}"
+    requests: dict[str, Request] = {}
+    for name, request in plan(key, needed, files, plain=False).cells.items():
+        if name == name_of("cell", checks[0]):
+            requests[_SHOW_FIGURES["name"]] = _SHOW_FIGURES
+        requests[name] = request
     return Plan(requests, {}, files, {})
 
 
